@@ -9,9 +9,9 @@ from pathlib import Path
 import matplotlib
 from matplotlib.figure import Figure
 
-from diceaudit.findings.study.model import Study
-from diceaudit.render.charts import PANEL_INCHES, STYLE
-from diceaudit.render.study.frontier import HEIGHT, paint_frontier
+from diceaudit.report.charts import PANEL_INCHES, STYLE
+from diceaudit.study.findings.model import Study
+from diceaudit.study.report.frontier import HEIGHT, paint_frontier
 
 if __name__ == "__main__":
     source, target = map(Path, sys.argv[1:])

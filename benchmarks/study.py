@@ -11,9 +11,9 @@ import sys
 import tempfile
 import time
 
-from diceaudit.inference.study.plan import Plan
-from diceaudit.inference.study.trial import Trial
 from diceaudit.rules import parse_rule
+from diceaudit.study.measures.plan import Plan
+from diceaudit.study.measures.trial import Trial
 
 GAMES, ROLLS, ERROR_AT = 10_000, 100, 60
 WAYS = [1, 2, 3, 4, 5, 6, 5, 4, 3, 2, 1]

@@ -11,14 +11,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from diceaudit.config import Settings
-from diceaudit.findings.ticket.case import Case
-from diceaudit.findings.ticket.verdict import ONE_IN_A_MILLION, RARE
-from diceaudit.games.table import from_table
-from diceaudit.inference.odds.ranking import Ranking
-from diceaudit.inference.odds.scan import Scan
+from diceaudit.rolls.games import from_table
 from diceaudit.rules import parse_rule
 from diceaudit.rules.catalogue import CATALOGUE
 from diceaudit.simulation.games import simulate_games
+from diceaudit.stats.odds.ranking import Ranking
+from diceaudit.stats.odds.scan import Scan
+from diceaudit.tickets.case import Case
+from diceaudit.tickets.verdict import ONE_IN_A_MILLION, RARE
 
 GAMES = 2_000
 RULES = (*CATALOGUE, "deck:draw=24,scope=player", "independent:dice=d20")

@@ -11,10 +11,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from diceaudit.games.table import from_table
-from diceaudit.steps.workspace import Workspace
+from diceaudit.rolls.games import from_table
 from diceaudit.store.connection import open_store
 from diceaudit.store.games import count_games, fetch_games
+from diceaudit.workspace import Workspace
 
 RUNS = 5
 REPLY_TARGET, FILES_TARGET = 3, 6

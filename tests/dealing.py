@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from diceaudit.games.table import Game, to_table
+from diceaudit.rolls.games import Game, to_table
 
 FIRST_DAY = datetime(2026, 1, 1)
 

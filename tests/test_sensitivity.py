@@ -14,7 +14,7 @@ from benchmarks.sensitivity.tables import PAGE, with_table
 from benchmarks.sensitivity.targets import HEADLINE, PLANTED, UNLISTED
 from benchmarks.sensitivity.trial import Trial, alarmed_families, diagnose
 from diceaudit.findings.audit.memory import case_of
-from diceaudit.games.rolls import Rolls
+from diceaudit.rolls.arrays import Rolls
 from diceaudit.rules import parse_rule
 from diceaudit.simulation.defects.catalogue import DEFECTS
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from diceaudit.errors import InputError
 
 if TYPE_CHECKING:
-    from diceaudit.inference.odds import (
+    from diceaudit.stats.odds import (
         Odds,
         Sampling,
         count_odds,
@@ -40,7 +40,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'diceaudit' has no attribute {name!r}")
-    return getattr(import_module("diceaudit.inference.odds"), name)
+    return getattr(import_module("diceaudit.stats.odds"), name)
 
 
 def __dir__() -> list[str]:

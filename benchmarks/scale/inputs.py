@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from diceaudit.records.export import write_rolls
 from diceaudit.rules import parse_rule
 from diceaudit.simulation.games import simulate_chunks
 from diceaudit.simulation.scene import Scene
-from tests.records.formats.catanova_journal import moves, write_journal
-from tests.records.formats.samples import colonist_replay
-from tests.records.formats.table_game import play
+from diceaudit.sources.export import write_rolls
+from tests.sources.formats.catanova_journal import moves, write_journal
+from tests.sources.formats.samples import colonist_replay
+from tests.sources.formats.table_game import play
 
 START = date(2025, 1, 1)
 REPLAY_BYTES = 560_000

@@ -8,15 +8,15 @@ import numpy as np
 from benchmarks.sensitivity.tables import markdown
 from benchmarks.sensitivity.trial import SETTINGS, Trial, runs
 from diceaudit.findings.audit.rates import rates
-from diceaudit.games.rolls import Rolls
 from diceaudit.inference.checks.order import echo_counts
 from diceaudit.inference.checks.totals import totals_table
-from diceaudit.inference.tables import Counts
+from diceaudit.rolls.arrays import Rolls
 from diceaudit.rules import Rule, parse_rule
 from diceaudit.rules.replay import replay
 from diceaudit.simulation.scene import Scene
+from diceaudit.stats.sums import Sums
+from diceaudit.stats.tables import Counts
 from diceaudit.tallies.score import score_games
-from diceaudit.tallies.sums import Sums
 
 LOOKS = 20
 

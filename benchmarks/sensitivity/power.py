@@ -9,7 +9,7 @@ from benchmarks.sensitivity import yardsticks
 from benchmarks.sensitivity.tables import games, markdown
 from benchmarks.sensitivity.targets import HEADLINE, PLANTED, UNLISTED, Target
 from benchmarks.sensitivity.trial import alarmed_families, games_to_alarm, runs
-from diceaudit.games.rolls import Rolls
+from diceaudit.rolls.arrays import Rolls
 from diceaudit.rules import parse_rule
 
 HEADER = ["Defect", "Rule", "Audit", "Limit", "Chi-square", "First to alarm", "Expected family"]

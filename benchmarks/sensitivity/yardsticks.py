@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.stats import chi2
 
-from diceaudit.games.rolls import Rolls
+from diceaudit.rolls.arrays import Rolls
 from diceaudit.rules import Rule, parse_rule
 from diceaudit.rules.replay import replay
 

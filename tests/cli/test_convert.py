@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from diceaudit.cli.app import app
-from tests.records.written import read_path
+from tests.sources.written import read_path
 
 COLUMNS = "game_id,roll_index,seat,die1,die2,total,rule,player_id,rolled_at,completed"
 

@@ -15,10 +15,10 @@ from typer.testing import CliRunner
 from diceaudit.cli.app import app
 from diceaudit.cli.engine import snakefile
 from diceaudit.errors import InputError
-from diceaudit.steps.handover import DISK_FULL_STATUS
-from diceaudit.steps.lock import take_lock
+from diceaudit.pipeline.handover import DISK_FULL_STATUS
+from diceaudit.pipeline.lock import take_lock
 from diceaudit.store.connection import open_store
-from tests.steps.support import Site, simulated
+from tests.pipeline.support import Site, simulated
 
 DICEAUDIT = [sys.executable, "-m", "diceaudit"]
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", str(snakefile()), "--cores", "all"]
@@ -136,7 +136,7 @@ def test_a_mistake_in_the_command_makes_nothing(tmp_path, arguments, message):
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="There is no /dev/full")
 def test_a_job_tells_of_a_full_disk_even_if_its_log_has_no_room(site):
     job = (
-        "from diceaudit.steps import __main__ as job\n"
+        "from diceaudit.pipeline import __main__ as job\n"
         "job.perform = lambda *_: open('/dev/full', 'wb', 0).write(b'x')\n"
         "job.main('save', 'run-1')"
     )

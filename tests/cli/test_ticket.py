@@ -9,9 +9,9 @@ from typer.testing import CliRunner
 
 from diceaudit.cli.app import app
 from diceaudit.errors import InputError
-from diceaudit.findings.ticket.request import Claim, Request
-from diceaudit.steps.ticket_files import file_stem
-from tests.tickets import COUNTS, NO_SIX
+from diceaudit.tickets.files import file_stem
+from diceaudit.tickets.request import Claim, Request
+from tests.tickets.support import COUNTS, NO_SIX
 
 
 def ticket(folder, *options):

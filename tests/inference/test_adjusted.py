@@ -3,8 +3,8 @@ import pyarrow as pa
 import pytest
 from scipy.special import expit, logit
 
-from diceaudit.games.facts import FactByRoll
 from diceaudit.inference.adjusted import adjusted_odds
+from diceaudit.rolls.facts import FactByRoll
 
 
 def fact(name, held, otherwise=0):

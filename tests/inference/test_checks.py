@@ -11,8 +11,8 @@ from diceaudit.inference.checks.rivals import face_mistakes, naive_shuffle_chanc
 from diceaudit.inference.evidence import weigh
 from diceaudit.rules import Dice, parse_rule
 from diceaudit.simulation.games import simulate_games
+from diceaudit.stats.sums import Sums
 from diceaudit.tallies.score import score_games
-from diceaudit.tallies.sums import Sums
 from tests.dealing import deal, games
 
 ALARM = np.log(100)

@@ -4,17 +4,17 @@ import numpy as np
 import pytest
 
 from diceaudit.findings.audit.memory import audit_games
-from diceaudit.games.positions import Positions, encode, facts_where
-from diceaudit.games.table import Fact, Game, from_table, to_table
 from diceaudit.render.audit.benefit import benefit_blocks, luck_blocks
 from diceaudit.render.audit.groups import group_blocks
-from diceaudit.render.document import Document
-from diceaudit.render.html import to_html
-from diceaudit.render.pdf import to_pdf
+from diceaudit.report.document import Document
+from diceaudit.report.html import to_html
+from diceaudit.report.pdf import to_pdf
+from diceaudit.rolls.games import Fact, Game, from_table, to_table
+from diceaudit.rolls.positions import Positions, encode, facts_where
 from diceaudit.rules import Dice, parse_rule
 from diceaudit.simulation.games import simulate_games
 from diceaudit.simulation.scene import Scene
-from tests.render.hostile import HOSTILE
+from tests.report.hostile import HOSTILE
 
 
 def document(games, rule):

@@ -2,11 +2,11 @@ import numpy as np
 
 from diceaudit.config import Settings
 from diceaudit.findings.audit.memory import audit_games
-from diceaudit.games.table import Game, to_table
 from diceaudit.render.audit.report import audit_document
 from diceaudit.render.audit.summary import cohort_verdict
-from diceaudit.render.document import Details, Document, Section, Table, walk
-from diceaudit.render.layout import lay_out
+from diceaudit.report.document import Details, Document, Section, Table, walk
+from diceaudit.report.layout import lay_out
+from diceaudit.rolls.games import Game, to_table
 
 
 def test_the_contents_leave_out_what_a_fold_hides():

@@ -3,8 +3,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from diceaudit.games.rolls import Rolls
-from diceaudit.games.table import Game, to_table
+from diceaudit.rolls.arrays import Rolls
+from diceaudit.rolls.games import Game, to_table
 from diceaudit.rules import parse_rule
 from diceaudit.rules.replay import IMPOSSIBLE, SCORED, UNSCORED, replay
 from tests.rules.support import as_totals, card_games, forecast, play

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from diceaudit.games.rolls import Rolls
+from diceaudit.rolls.arrays import Rolls
 from diceaudit.rules import parse_rule
 from diceaudit.rules.replay import IMPOSSIBLE, replay
 from diceaudit.simulation.games import simulate_games

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from diceaudit.errors import InputError
-from diceaudit.games.positions import decode
+from diceaudit.rolls.positions import decode
 from diceaudit.rules import Dice
 from tests.simulation.playing import assert_chance, play
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from diceaudit.errors import InputError
-from diceaudit.games.table import GAMES, from_table
+from diceaudit.rolls.games import GAMES, from_table
 from diceaudit.rules import parse_rule
 from diceaudit.rules.catalogue import CATALOGUE
 from diceaudit.simulation import games

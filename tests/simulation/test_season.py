@@ -1,7 +1,7 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from diceaudit.games.rolls import Rolls
+from diceaudit.rolls.arrays import Rolls
 from diceaudit.simulation.season import FAULT_START, demo_season
 from tests.simulation.playing import assert_chance, forecasts
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.steps.support import Site, simulated
+from tests.pipeline.support import Site, simulated
 
 pytestmark = pytest.mark.slurm
 NAMESPACES = ["unshare", "--net", "--uts", "--mount", "--pid", "--mount-proc", "--kill-child"]

@@ -1,3 +1,3 @@
-from tests.steps.conftest import clean, site
+from tests.pipeline.conftest import clean, site
 
 __all__ = ["clean", "site"]

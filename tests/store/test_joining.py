@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from diceaudit.games.table import Fact, Game
+from diceaudit.rolls.games import Fact, Game
 from diceaudit.store.joining import (
     ContradictionError,
     check_agreement,

@@ -1,4 +1,4 @@
-from diceaudit.games.table import Game, to_table
+from diceaudit.rolls.games import Game, to_table
 from diceaudit.store import study
 from diceaudit.store.connection import memory_store
 from diceaudit.store.games import insert_games

@@ -3,12 +3,12 @@ from itertools import groupby
 import numpy as np
 import pytest
 
-from diceaudit.games.table import offsets_of
+from diceaudit.rolls.games import offsets_of
 from diceaudit.rules import Dice
-from diceaudit.tallies import droughts
-from diceaudit.tallies.histogram_error import COUNT, OVERALL, SUM, window_errors
-from diceaudit.tallies.lopsided import sevens_by_seat
-from diceaudit.tallies.sums import UNIT
+from diceaudit.stats import droughts
+from diceaudit.stats.histogram_error import COUNT, OVERALL, SUM, window_errors
+from diceaudit.stats.sevens import sevens_by_seat
+from diceaudit.stats.sums import UNIT
 
 LENGTHS = np.array([5, 24, 49, 170])
 OFFSETS = offsets_of(LENGTHS)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from diceaudit.config import Settings
-from diceaudit.games.table import Game, to_table
+from diceaudit.rolls.games import Game, to_table
 from diceaudit.rules import parse_rule
 from diceaudit.tallies.score import score_games
 from diceaudit.tallies.stretches import WINDOW, span

@@ -7,18 +7,18 @@ import numpy as np
 import pytest
 
 from diceaudit.config import Settings
-from diceaudit.games.positions import decode, facts_where
-from diceaudit.games.rolls import Rolls
-from diceaudit.games.table import from_table, to_table
+from diceaudit.rolls.arrays import Rolls
+from diceaudit.rolls.games import from_table, to_table
+from diceaudit.rolls.positions import decode, facts_where
 from diceaudit.rules import parse_rule
 from diceaudit.rules.replay import SCORED, replay
 from diceaudit.simulation.games import simulate_games
 from diceaudit.simulation.scene import Scene
+from diceaudit.stats.sums import UNIT
 from diceaudit.tallies.benefit import BOUND, CARD, SCORES
 from diceaudit.tallies.groups import EVENT_SUMS, group_cells
 from diceaudit.tallies.score import score_games
-from diceaudit.tallies.sums import UNIT
-from tests.records.formats.reading import fact_values
+from tests.sources.formats.reading import fact_values
 
 RULE = parse_rule("balanced")
 EVENT_UNITS = [1, 1, UNIT, 1, 1, UNIT]

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from diceaudit.games.positions import Positions, encode
-from diceaudit.games.rolls import Rolls
-from diceaudit.games.table import Game, to_table
-from diceaudit.inference.luck import shares_doing_worse
+from diceaudit.rolls.arrays import Rolls
+from diceaudit.rolls.games import Game, to_table
+from diceaudit.rolls.positions import Positions, encode
 from diceaudit.rules import Dice, parse_rule
-from diceaudit.tallies.luck import income_by_roll, luck_by_game
+from diceaudit.stats.income import income_by_roll, luck_by_game
+from diceaudit.tickets.luck_rank import shares_doing_worse
 
 SIX, EIGHT = 4, 6
 INDEPENDENT = parse_rule("independent")

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from diceaudit.config import Settings
-from diceaudit.games.table import to_table
-from diceaudit.inference.tables import Table
+from diceaudit.rolls.games import to_table
 from diceaudit.rules import parse_rule
+from diceaudit.stats.sums import UNIT, add_sums
+from diceaudit.stats.tables import Table
 from diceaudit.tallies import score
 from diceaudit.tallies.absence import ABSENCE_STARTS
 from diceaudit.tallies.order import DISTANT_LAGS
-from diceaudit.tallies.sums import UNIT, add_sums
 from diceaudit.tallies.totals import STAGE_STARTS
 from tests.dealing import chances, deal, game, games
 

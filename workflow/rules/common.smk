@@ -3,13 +3,13 @@
 import sys
 from pathlib import Path
 
-from diceaudit.steps.launch import Launch, read_threads, score_shards
-from diceaudit.steps.workspace import Workspace
+from diceaudit.pipeline.launch import Launch, read_threads, score_shards
+from diceaudit.workspace import Workspace
 
 launch = Launch(workflow, config)
 
 ENVIRONMENT = "../../environment.yml"
-STEP = [sys.executable, "-P", "-m", "diceaudit.steps"]
+STEP = [sys.executable, "-P", "-m", "diceaudit.pipeline"]
 
 
 wildcard_constraints:

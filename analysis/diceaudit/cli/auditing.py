@@ -11,14 +11,14 @@ from typing import IO
 
 from diceaudit.cli.engine import run_snakemake
 from diceaudit.errors import InputError, RunError
-from diceaudit.findings.wording import count, listing
-from diceaudit.records.discover import printable
-from diceaudit.steps.handover import REFUSAL, Changes, Request, Run, Saved
-from diceaudit.steps.launch import REQUEST_VARIABLE
-from diceaudit.steps.lock import clear_scratch, new_run_name, sweep
-from diceaudit.steps.ordering import make_order
-from diceaudit.steps.receipt import Receipt, last_receipt, no_new_games, standing_receipt
-from diceaudit.steps.workspace import Workspace
+from diceaudit.pipeline.handover import REFUSAL, Changes, Request, Run, Saved
+from diceaudit.pipeline.launch import REQUEST_VARIABLE
+from diceaudit.pipeline.lock import clear_scratch, new_run_name, sweep
+from diceaudit.pipeline.ordering import make_order
+from diceaudit.pipeline.receipt import Receipt, last_receipt, no_new_games, standing_receipt
+from diceaudit.sources.discover import printable
+from diceaudit.wording import count, listing
+from diceaudit.workspace import Workspace
 
 
 def audit(

@@ -33,10 +33,10 @@ def convert(
     How each file was understood, and what was left out, goes to standard error.
     """
     from diceaudit.config import load_settings
-    from diceaudit.records.contract import Hints
-    from diceaudit.records.conversion import Conversion
-    from diceaudit.records.discover import find_files, printable
     from diceaudit.rules import parse_rule
+    from diceaudit.sources.contract import Hints
+    from diceaudit.sources.conversion import Conversion
+    from diceaudit.sources.discover import find_files, printable
 
     settings = load_settings(config)
     named = rule or settings.rule

@@ -14,9 +14,9 @@ def demo(
 ) -> None:
     """Audit a simulated season, with one sound rule and one quietly faulty one."""
     from diceaudit.cli.auditing import audit
-    from diceaudit.steps.demo import demo_folder, stock_demo_store
-    from diceaudit.steps.handover import Request
-    from diceaudit.steps.lock import take_lock
+    from diceaudit.pipeline.demo import demo_folder, stock_demo_store
+    from diceaudit.pipeline.handover import Request
+    from diceaudit.pipeline.lock import take_lock
 
     root = demo_folder(workdir)
     with take_lock(root) as lock:

@@ -15,9 +15,9 @@ from threading import Thread
 from typing import IO
 
 from diceaudit.errors import DISK_FULL, InputError, RunError, tells_of_full_disk
-from diceaudit.records.discover import printable
-from diceaudit.steps.handover import DISK_FULL_STATUS
-from diceaudit.steps.workspace import Workspace
+from diceaudit.pipeline.handover import DISK_FULL_STATUS
+from diceaudit.sources.discover import printable
+from diceaudit.workspace import Workspace
 
 _FLAGS = ["--nolock", "--drop-metadata", "--show-failed-logs", "--scheduler", "greedy", "--nocolor"]
 _KEPT_LINES = 5000

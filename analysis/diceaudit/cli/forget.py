@@ -13,9 +13,9 @@ def forget(
     workdir: WorkdirOption = Path(),
 ) -> None:
     """Remove a player's identity from the store, and keep the rolls."""
-    from diceaudit.findings.wording import count
-    from diceaudit.records.discover import printable
-    from diceaudit.steps.forget import forget_player
+    from diceaudit.pipeline.forget import forget_player
+    from diceaudit.sources.discover import printable
+    from diceaudit.wording import count
 
     result = forget_player(workdir, player)
     if result.games:

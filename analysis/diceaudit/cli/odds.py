@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
-    from diceaudit.inference.odds import Odds
+    from diceaudit.stats.odds import Odds
 
 odds = typer.Typer(
     help="Work out the odds of a drought, a streak or a count under any rule.",
@@ -48,7 +48,7 @@ def drought(
     as_json: Json = False,
 ) -> None:
     """The chance of L rolls running without a total, somewhere in N rolls."""
-    from diceaudit.inference.odds import drought_odds
+    from diceaudit.stats.odds import drought_odds
 
     sampling = _sampling(players, seed, games)
     answer = drought_odds(rule, total=total, length=length, rolls=rolls, sampling=sampling)
@@ -70,7 +70,7 @@ def streak(
     as_json: Json = False,
 ) -> None:
     """The chance of the same total L times running, somewhere in N rolls."""
-    from diceaudit.inference.odds import streak_odds
+    from diceaudit.stats.odds import streak_odds
 
     sampling = _sampling(players, seed, games)
     answer = streak_odds(rule, length=length, rolls=rolls, total=total, sampling=sampling)
@@ -91,7 +91,7 @@ def count(
     as_json: Json = False,
 ) -> None:
     """The chance that a total comes at least K times in N rolls."""
-    from diceaudit.inference.odds import count_odds
+    from diceaudit.stats.odds import count_odds
 
     sampling = _sampling(players, seed, games)
     answer = count_odds(rule, total=total, at_least=at_least, rolls=rolls, sampling=sampling)
@@ -112,7 +112,7 @@ def error(
     as_json: Json = False,
 ) -> None:
     """The mean histogram error of N rolls: the share that miss a perfect chart."""
-    from diceaudit.inference.odds import mean_error
+    from diceaudit.stats.odds import mean_error
 
     answer = mean_error(rule, rolls=rolls, start=start, sampling=_sampling(players, seed, games))
     question = f"Mean histogram error of rolls {start:,} to {start + rolls - 1:,}"
@@ -129,7 +129,7 @@ def guess(
     as_json: Json = False,
 ) -> None:
     """How often a perfect card counter names the next total, over N rolls."""
-    from diceaudit.inference.odds import guess_rate
+    from diceaudit.stats.odds import guess_rate
 
     answer = guess_rate(rule, rolls=rolls, sampling=_sampling(players, seed, games))
     _show(answer, _under(f"Best guesses right over {rolls:,} rolls", rule, players), as_json)
@@ -145,7 +145,7 @@ def next_roll(
     as_json: Json = False,
 ) -> None:
     """Each total's chance on the next roll."""
-    from diceaudit.inference.odds import next_odds
+    from diceaudit.stats.odds import next_odds
 
     chances = next_odds(rule, after=after, players=players)
     if as_json:
@@ -166,8 +166,8 @@ def event(
 ) -> None:
     """The chance that something happens at least K times in N independent tries."""
     from diceaudit.errors import InputError
-    from diceaudit.inference.odds import event_odds
     from diceaudit.rules import parse_rule
+    from diceaudit.stats.odds import event_odds
 
     if not parse_rule(rule).memoryless:
         raise InputError(
@@ -179,7 +179,7 @@ def event(
 
 
 def _sampling(players: int, seed: int | None, games: int | None) -> Any:
-    from diceaudit.inference.odds import Sampling
+    from diceaudit.stats.odds import Sampling
 
     given = {"players": players, "seed": seed, "games": games}
     return Sampling(**{name: value for name, value in given.items() if value is not None})
@@ -199,7 +199,7 @@ def _show(answer: "Odds", question: str, as_json: bool, unit: str | None = None)
         return
     print(f"{question}: {answer.value:.6g}")
     if unit and 0 < answer.value < 1:
-        from diceaudit.findings.wording import one_in
+        from diceaudit.wording import one_in
 
         unseen = answer.games and answer.value * answer.games < 1
         never = "No simulated game had it, so it is likely rarer than that."

@@ -39,7 +39,7 @@ ConfigOption = Annotated[
 
 def parse_columns(options: Sequence[str] | None) -> dict[str, str]:
     """`--column` options as a mapping, which takes precedence over the config's `columns`."""
-    from diceaudit.records.tables.headers import checked_columns
+    from diceaudit.sources.tables.headers import checked_columns
 
     columns: dict[str, str] = {}
     for option in options or ():

@@ -74,11 +74,11 @@ def run(
     from diceaudit.cli.auditing import audit
     from diceaudit.cli.engine import slurm_arguments
     from diceaudit.config import load_settings
-    from diceaudit.records.discover import printable
+    from diceaudit.pipeline.handover import Options, Request
+    from diceaudit.pipeline.lock import take_lock
+    from diceaudit.pipeline.ordering import check_named, settle_named
     from diceaudit.rules import parse_rule, rule_name
-    from diceaudit.steps.handover import Options, Request
-    from diceaudit.steps.lock import take_lock
-    from diceaudit.steps.ordering import check_named, settle_named
+    from diceaudit.sources.discover import printable
 
     options = Options(
         rule_name(parse_rule(rule)) if rule is not None else None,

@@ -97,7 +97,7 @@ def _write(chunks: Iterator["pa.Table"], games: int, output: Path) -> int:
     from rich.console import Console
     from rich.progress import Progress
 
-    from diceaudit.records.export import SUFFIXES, write_rolls
+    from diceaudit.sources.export import SUFFIXES, write_rolls
 
     if output.suffix.lower() not in SUFFIXES:
         raise InputError(f"Cannot tell how to write {output}. End it in {', '.join(SUFFIXES)}.")

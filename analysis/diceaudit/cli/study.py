@@ -45,15 +45,15 @@ def study(
     """
     from rich.console import Console
 
-    from diceaudit.findings.study.request import named_rules, parse_guess_limit
+    from diceaudit.study.findings.request import named_rules, parse_guess_limit
 
     rules = named_rules(rule or ())
     limit = None if max_guess_rate is None else parse_guess_limit(max_guess_rate)
 
     with Console(stderr=True).status("Starting") as status:
-        from diceaudit.inference.study.plan import Plan
-        from diceaudit.render.study.report import study_text
-        from diceaudit.steps.study import write_study
+        from diceaudit.study.files import write_study
+        from diceaudit.study.measures.plan import Plan
+        from diceaudit.study.report.report import study_text
 
         plan = Plan(seed=seed, games=games, cores=cores or os.cpu_count() or 1)
         results, paths = write_study(workdir, rules, plan, limit, status.update)

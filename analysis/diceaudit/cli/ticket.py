@@ -8,11 +8,11 @@ import typer
 
 from diceaudit.cli.record_options import ConfigOption, RuleOption
 from diceaudit.errors import InputError
-from diceaudit.steps.startup import load_quickly
+from diceaudit.pipeline.startup import load_quickly
 
 if TYPE_CHECKING:
-    from diceaudit.findings.ticket.request import Request
-    from diceaudit.steps.ticket import Desk
+    from diceaudit.tickets.request import Request
+    from diceaudit.tickets.service import Desk
 
 CLAIM_HELP = (
     "What the player says: drought:6, streak, streak:8, count:7, sevens, shape, repeat or luck. "
@@ -58,10 +58,10 @@ def ticket(
     The reply goes to standard output and notes for the agent to standard error. All files go to
     reports/tickets/.
     """
-    from diceaudit.findings.ticket.request import Request, parse_claim
+    from diceaudit.tickets.request import Request, parse_claim
 
     if show_template:
-        from diceaudit.render.ticket.reply import STANDARD
+        from diceaudit.tickets.reply.reply import STANDARD
 
         print(STANDARD.read_text(encoding="utf-8"), end="")
         return
@@ -74,16 +74,16 @@ def ticket(
     claims = tuple(dict.fromkeys(map(parse_claim, claim or ())))
     request = Request(game, player, rolls, counts, claims, rule, seat, players, excerpt)
 
-    load_quickly("diceaudit.steps.ticket")
-    from diceaudit.steps.ticket import open_desk
+    load_quickly("diceaudit.tickets.service")
+    from diceaudit.tickets.service import open_desk
 
     with open_desk(workdir, config) as desk:
         _answer_one(desk, request, as_json)
 
 
 def _answer_one(desk: "Desk", request: "Request", as_json: bool) -> None:
-    from diceaudit.findings.model import to_json
-    from diceaudit.steps.ticket_files import file_stem, write_pages, write_texts
+    from diceaudit.finding import to_json
+    from diceaudit.tickets.files import file_stem, write_pages, write_texts
 
     answered = desk.answer(request)
     stem = desk.folder / file_stem(request)
@@ -101,10 +101,10 @@ def _answer_batch(
 ) -> None:
     import json
 
-    from diceaudit.findings.model import to_json
-    from diceaudit.records.discover import printable
-    from diceaudit.steps.ticket import open_desk
-    from diceaudit.steps.ticket_batch import answer_row, read_batch, write_summary
+    from diceaudit.finding import to_json
+    from diceaudit.sources.discover import printable
+    from diceaudit.tickets.batch import answer_row, read_batch, write_summary
+    from diceaudit.tickets.service import open_desk
 
     rows, results = read_batch(file), []
     with open_desk(workdir, config) as desk:

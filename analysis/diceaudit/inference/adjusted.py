@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit, ndtri
 
-from diceaudit.games.facts import FactByRoll, Whole
+from diceaudit.rolls.facts import FactByRoll, Whole
 from diceaudit.rules.base import Floats
 
 MOST_FACTS, MOST_VALUES = 12, 6

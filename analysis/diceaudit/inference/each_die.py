@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from diceaudit.inference.checks.kinds import Checks
-from diceaudit.inference.evalues import omnibus_log_evidence
-from diceaudit.inference.tables import Counts
 from diceaudit.rules.base import Floats
-from diceaudit.tallies.sums import Whole
+from diceaudit.stats.checks import Checks
+from diceaudit.stats.evalues import omnibus_log_evidence
+from diceaudit.stats.sums import Whole
+from diceaudit.stats.tables import Counts
 
 USUAL_SET = 20
 

@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from diceaudit.inference.checks.catalogue import family_weights
-from diceaudit.inference.checks.kinds import Checks
-from diceaudit.inference.evalues import log_sum
-from diceaudit.inference.tables import Counts
 from diceaudit.rules import Rule
 from diceaudit.rules.base import Floats
+from diceaudit.stats.checks import Checks
+from diceaudit.stats.evalues import log_sum
+from diceaudit.stats.tables import Counts
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,15 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow as pa
 
-from diceaudit.inference import evalues
-from diceaudit.inference.checks.kinds import Checks, Omnibus, Rates, Settled
 from diceaudit.inference.checks.position import LONG_SERIES_SHARE
-from diceaudit.inference.tables import Counts, Table
 from diceaudit.rules import Rule
 from diceaudit.rules.base import Floats
-from diceaudit.tallies.batch import EXPECTED, OBSERVED
+from diceaudit.stats import evalues
+from diceaudit.stats.batch import EXPECTED, OBSERVED
+from diceaudit.stats.checks import Checks, Omnibus, Precomputed, Rates
+from diceaudit.stats.sums import UNIT, Whole
+from diceaudit.stats.tables import Counts, Table
 from diceaudit.tallies.score import batches
-from diceaudit.tallies.sums import UNIT, Whole
 
 BLOCK = 500
 LONG_SERIES = 2 * BLOCK
@@ -51,7 +51,7 @@ def long_series_checks(rule: Rule, games: Iterable[pa.Table], days: Whole) -> li
     so_far = np.searchsorted([row for _, _, row in places], np.arange(len(days)), "right")
     path = _held_peak(np.maximum.accumulate([0.0, *by_block]))[so_far]
     distance: Counts = omnibus.summary(slice(start, peak + 1))
-    return [Settled(LONG_SERIES_SHARE, [("long-series", label)], path[:, None], distance)]
+    return [Precomputed(LONG_SERIES_SHARE, [("long-series", label)], path[:, None], distance)]
 
 
 def _held_peak(log_peaks: Floats) -> Floats:

@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 from numba import njit
 
-from diceaudit.inference.evalues import omnibus_log_evidence
-from diceaudit.inference.tables import Counts
 from diceaudit.rules.base import Floats
+from diceaudit.stats.evalues import omnibus_log_evidence
+from diceaudit.stats.sums import UNIT, Whole
+from diceaudit.stats.tables import Counts
 from diceaudit.tallies.groups import EVENT_SUMS
-from diceaudit.tallies.sums import UNIT, Whole
 
 MOST_OMNIBUS_CELLS = 1_000_000
 """Players times days. Past this, the omnibus is worked out on every so many days, and the last."""

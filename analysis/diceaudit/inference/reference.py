@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import nbdtrik, ndtri
 
-from diceaudit.games.rolls import Rolls
-from diceaudit.games.table import assemble, offsets_of, pack
-from diceaudit.inference.intervals import NORMAL_TAIL
+from diceaudit.rolls.arrays import Rolls
+from diceaudit.rolls.games import assemble, offsets_of, pack
 from diceaudit.rules import Rule
 from diceaudit.rules.base import Floats
 from diceaudit.rules.engine import play_totals
+from diceaudit.stats.intervals import NORMAL_TAIL
+from diceaudit.stats.sums import Sums, Whole
 from diceaudit.tallies.experience import tally_experience
-from diceaudit.tallies.sums import Sums, Whole
 
 ROLL_BUDGET = 2_500_000
 FEWEST_BATCHES, MOST_BATCHES = 100, 400

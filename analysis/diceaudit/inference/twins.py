@@ -11,15 +11,15 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from diceaudit.games.rolls import Rolls
-from diceaudit.inference.checks.kinds import Checks, Rates
-from diceaudit.inference.evalues import rank_weights
-from diceaudit.inference.tables import Counts, event_counts
+from diceaudit.rolls.arrays import Rolls
 from diceaudit.rules import Rule
 from diceaudit.rules.base import Floats
 from diceaudit.rules.replay import replay
+from diceaudit.stats.checks import Checks, Rates
+from diceaudit.stats.evalues import rank_weights
+from diceaudit.stats.sums import Sums
+from diceaudit.stats.tables import Counts, event_counts
 from diceaudit.tallies.stretches import Match, longest_match, span, symbols
-from diceaudit.tallies.sums import Sums
 
 STRETCH_SHARE, CLOCK_SHARE = 0.7, 0.3
 OPENING_WEIGHT = 0.5

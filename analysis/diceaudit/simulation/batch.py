@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from diceaudit.games.rolls import SECONDS_PER_DAY
+from diceaudit.rolls.arrays import SECONDS_PER_DAY
 from diceaudit.simulation.scene import Scene
 
 Array = NDArray[Any]

@@ -7,7 +7,7 @@ again gives the same positions.
 
 import numpy as np
 
-from diceaudit.games.positions import MOST, Positions
+from diceaudit.rolls.positions import MOST, Positions
 from diceaudit.rules import Dice
 from diceaudit.simulation.batch import Array, Batch
 from diceaudit.simulation.dealing import keyed_uniforms, pick

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
-from diceaudit.games.table import FACT, Fact, offsets_of
+from diceaudit.rolls.games import FACT, Fact, offsets_of
 from diceaudit.simulation.batch import Array, Batch, Mask
 from diceaudit.simulation.dealing import keyed_uniforms
 from diceaudit.simulation.scene import Scene
@@ -38,7 +38,7 @@ def _groupings(scene: Scene, batch: Batch) -> Iterator[tuple[str, Sequence[str],
     if scene.payers:
         yield "paid", ("no", "yes"), batch.payer_rolls
     for group in range(scene.irrelevant_groups):
-        # Facts of the table alternate with facts of the player.
+        # Definitions of the table alternate with facts of the player.
         values = "abcd"[: 2 + group % 3]
         owners = batch.players if group % 2 else batch.keys[:, None]
         codes = (keyed_uniforms(owners, -1 - group) * len(values)).astype(np.int8)

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from diceaudit.errors import InputError
-from diceaudit.games.table import GAMES
+from diceaudit.rolls.games import GAMES
 from diceaudit.rules import Rule, rule_name
 from diceaudit.simulation.batch import Batch, merge, midnight, schedule
 from diceaudit.simulation.dealing import deal_soundly

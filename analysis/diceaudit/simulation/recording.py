@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from diceaudit.games.positions import encode, position_facts
-from diceaudit.games.table import UNKNOWN_SECOND, Fact, assemble, offsets_of, pack
+from diceaudit.rolls.games import UNKNOWN_SECOND, Fact, assemble, offsets_of, pack
+from diceaudit.rolls.positions import encode, position_facts
 from diceaudit.rules import Rule
 from diceaudit.simulation.batch import Array, Batch
 from diceaudit.simulation.boards import recorded_positions

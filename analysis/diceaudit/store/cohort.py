@@ -7,8 +7,8 @@ from typing import Any
 import pyarrow as pa
 from duckdb import ColumnExpression, ConstantExpression, DuckDBPyConnection, DuckDBPyRelation
 
-from diceaudit.games.rolls import UNDATED
-from diceaudit.games.table import GAMES
+from diceaudit.rolls.arrays import UNDATED
+from diceaudit.rolls.games import GAMES
 from diceaudit.store.games import BATCH_GAMES
 
 END_OF_TIME = 2**31 - 1

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
-from diceaudit.games.rolls import Rolls
-from diceaudit.games.table import GAMES
+from diceaudit.rolls.arrays import Rolls
+from diceaudit.rolls.games import GAMES
 
 ORIGIN = pa.schema([("source_id", pa.int32()), ("shared", pa.bool_()), ("given_rule", pa.string())])
 RULING = pa.schema(

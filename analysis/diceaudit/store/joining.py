@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from diceaudit.games.table import PACKED, UNKNOWN_SECOND, Fact, Game
+from diceaudit.rolls.games import PACKED, UNKNOWN_SECOND, Fact, Game
 
 Ints = NDArray[np.int64]
 

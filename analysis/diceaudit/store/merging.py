@@ -11,7 +11,7 @@ from pathlib import Path
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from diceaudit.games.table import GAMES
+from diceaudit.rolls.games import GAMES
 from diceaudit.store.connection import view_parquet
 from diceaudit.store.games import STORED, stream_games
 from diceaudit.store.reconciling import Origin, preference

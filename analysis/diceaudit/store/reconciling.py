@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from diceaudit.games.table import Game
+from diceaudit.rolls.games import Game
 from diceaudit.store.joining import ContradictionError, check_agreement, join, overwrite, richness
 from diceaudit.store.sources import Problem
 

@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
+from diceaudit.stats.sums import Sums
 from diceaudit.store.connection import view_parquet
 from diceaudit.tallies.groups import EVENT_SUMS
-from diceaudit.tallies.sums import Sums
 
 SUMS = pa.schema(
     [

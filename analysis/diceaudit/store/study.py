@@ -7,7 +7,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from diceaudit.config import Settings
-from diceaudit.games.rolls import Rolls
+from diceaudit.rolls.arrays import Rolls
 from diceaudit.store.games import fetch_games
 from diceaudit.store.schema import read_meta
 from diceaudit.tallies.experience import LONGEST_DESCRIBED

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from diceaudit.games.table import GAMES
+from diceaudit.rolls.games import GAMES
 from diceaudit.store.cohort import CohortGames
 from diceaudit.tallies.groups import EVENT_SUMS
 

@@ -5,8 +5,8 @@ from numba import njit
 
 from diceaudit.rules.base import Floats
 from diceaudit.rules.engine import Integers
-from diceaudit.tallies.batch import EXPECTED, OBSERVED, Batch, Tallies
-from diceaudit.tallies.sums import Units, Whole
+from diceaudit.stats.batch import EXPECTED, OBSERVED, Batch, Tallies
+from diceaudit.stats.sums import Units, Whole
 
 ABSENCE_STARTS = (0, 3, 5, 8, 12, 16, 20, 25, 30, 40, 60, 100)
 _BIN_OF = np.searchsorted(ABSENCE_STARTS, np.arange(ABSENCE_STARTS[-1] + 1), "right") - 1

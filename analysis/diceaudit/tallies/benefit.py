@@ -9,11 +9,11 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from diceaudit.games.positions import Positions
+from diceaudit.rolls.positions import Positions
 from diceaudit.rules.base import Floats
-from diceaudit.tallies.batch import Batch, Tallies
+from diceaudit.stats.batch import Batch, Tallies
+from diceaudit.stats.sums import NO_CONTEXT, Whole
 from diceaudit.tallies.seats import SEVEN
-from diceaudit.tallies.sums import NO_CONTEXT, Whole
 
 SCORES = ("roller", "leader", "trailer", "discards")
 TRIALS, OBSERVED, EXPECTED, SQUARES = range(4)

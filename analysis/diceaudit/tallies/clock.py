@@ -6,12 +6,12 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from diceaudit.games.rolls import Rolls
-from diceaudit.games.table import UNKNOWN_SECOND
+from diceaudit.rolls.arrays import Rolls
+from diceaudit.rolls.games import UNKNOWN_SECOND
 from diceaudit.rules import Rule
 from diceaudit.rules.replay import replay
-from diceaudit.tallies.batch import Batch
-from diceaudit.tallies.sums import NO_CONTEXT, Sums
+from diceaudit.stats.batch import Batch
+from diceaudit.stats.sums import NO_CONTEXT, Sums
 
 GAMES_A_DAY = 64
 """This tally links games, so it does not add up. It is redone from each day's first games."""

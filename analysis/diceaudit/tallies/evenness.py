@@ -6,8 +6,8 @@ second of its kind. An urn gives every order of the same counts one chance, so c
 
 import numpy as np
 
-from diceaudit.tallies.batch import Batch, Tallies
-from diceaudit.tallies.sums import UNIT
+from diceaudit.stats.batch import Batch, Tallies
+from diceaudit.stats.sums import UNIT
 
 URN_SIZES = (2, 6, 24)
 """In copies of the smallest urn that has the rule's shares."""

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from diceaudit.games.rolls import Rolls
+from diceaudit.rolls.arrays import Rolls
 from diceaudit.rules import MAX_SEATS, Rule
-from diceaudit.tallies.batch import Tallies
-from diceaudit.tallies.droughts import drought_counts
-from diceaudit.tallies.histogram_error import window_errors
-from diceaudit.tallies.lopsided import sevens_by_seat
-from diceaudit.tallies.sums import UNIT, Whole
+from diceaudit.stats.batch import Tallies
+from diceaudit.stats.droughts import drought_counts
+from diceaudit.stats.histogram_error import window_errors
+from diceaudit.stats.sevens import sevens_by_seat
+from diceaudit.stats.sums import UNIT, Whole
 
 SHARE_BINS = 10
 LONGEST_SEAT_RUN = 8

@@ -9,8 +9,8 @@ from diceaudit.rules import MAX_SEATS
 from diceaudit.rules.dealing import counts_fit, rolls_fit
 from diceaudit.rules.engine import Integers
 from diceaudit.rules.replay import IMPOSSIBLE
-from diceaudit.tallies.batch import Batch, Tallies
-from diceaudit.tallies.sums import Whole
+from diceaudit.stats.batch import Batch, Tallies
+from diceaudit.stats.sums import Whole
 
 FAULTS = pa.schema(
     [

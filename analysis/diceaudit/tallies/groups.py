@@ -12,14 +12,14 @@ import pyarrow.compute as pc
 from numba import njit
 from numpy.typing import NDArray
 
-from diceaudit.games.facts import HAND, STANDING, UNKNOWN, FactByRoll, facts_by_roll
-from diceaudit.games.positions import Positions
-from diceaudit.games.table import offsets_of
+from diceaudit.rolls.facts import HAND, STANDING, UNKNOWN, FactByRoll, facts_by_roll
+from diceaudit.rolls.games import offsets_of
+from diceaudit.rolls.positions import Positions
 from diceaudit.rules import Dice
-from diceaudit.tallies.batch import Batch
+from diceaudit.stats.batch import Batch
+from diceaudit.stats.sums import UNIT, Units, Whole
 from diceaudit.tallies.benefit import SCORE_SUMS, group_benefit
 from diceaudit.tallies.seats import SEVEN
-from diceaudit.tallies.sums import UNIT, Units, Whole
 
 EVENT_SUMS = ("trials", "sevens", "sevens_due", "sided", "high", "high_due")
 """`sided` rolls are high or low, and `high_due` sums the chance that such a roll is high."""

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from diceaudit.games.positions import Positions
+from diceaudit.rolls.positions import Positions
 from diceaudit.rules import MAX_SEATS
-from diceaudit.tallies.batch import Batch, Tallies
+from diceaudit.stats.batch import Batch, Tallies
+from diceaudit.stats.income import income_by_roll, luck_by_game
+from diceaudit.stats.sums import Whole
 from diceaudit.tallies.benefit import CARD
-from diceaudit.tallies.luck import income_by_roll, luck_by_game
-from diceaudit.tallies.sums import Whole
 
 REACH = 60
 """Luck is tallied in whole cards, rounded down, up to this far either way."""

@@ -4,8 +4,8 @@ import numpy as np
 from numba import njit
 
 from diceaudit.rules.engine import Integers
-from diceaudit.tallies.batch import EXPECTED, OBSERVED, Batch, Tallies, fits, units_of
-from diceaudit.tallies.sums import NO_CONTEXT, UNIT, Units, Whole
+from diceaudit.stats.batch import EXPECTED, OBSERVED, Batch, Tallies, fits, units_of
+from diceaudit.stats.sums import NO_CONTEXT, UNIT, Units, Whole
 
 LAGS = range(1, 7)
 DISTANT_LAGS = (7, 8, 9, 10, 11, 12, 16, 18, 20, 24, 32, 36)

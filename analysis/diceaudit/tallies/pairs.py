@@ -3,8 +3,8 @@
 import numpy as np
 
 from diceaudit.rules import MAX_SEATS
-from diceaudit.tallies.batch import Batch, Tallies, fits
-from diceaudit.tallies.sums import NO_CONTEXT
+from diceaudit.stats.batch import Batch, Tallies, fits
+from diceaudit.stats.sums import NO_CONTEXT
 
 
 def tally_pairs(batch: Batch) -> Tallies:

@@ -8,12 +8,13 @@ import numpy as np
 import pyarrow as pa
 
 from diceaudit.config import Settings
-from diceaudit.games.positions import decode
-from diceaudit.games.rolls import Rolls
+from diceaudit.rolls.arrays import Rolls
+from diceaudit.rolls.positions import decode
 from diceaudit.rules import Rule
 from diceaudit.rules.replay import replay
+from diceaudit.stats.batch import Batch, Tallies
+from diceaudit.stats.sums import Sums, add_sums
 from diceaudit.tallies.absence import tally_absence
-from diceaudit.tallies.batch import Batch, Tallies
 from diceaudit.tallies.benefit import tally_benefit
 from diceaudit.tallies.evenness import tally_evenness
 from diceaudit.tallies.experience import tally_experience
@@ -24,7 +25,6 @@ from diceaudit.tallies.order import tally_order
 from diceaudit.tallies.pairs import tally_pairs
 from diceaudit.tallies.seats import tally_seats
 from diceaudit.tallies.stretches import STRETCH_KEYS, stretch_keys
-from diceaudit.tallies.sums import Sums, add_sums
 from diceaudit.tallies.totals import tally_totals, tally_volume
 
 ROLLS_PER_BATCH = 32_000

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 from diceaudit.rules import MAX_SEATS
 from diceaudit.rules.engine import Integers
-from diceaudit.tallies.batch import Batch, Tallies
-from diceaudit.tallies.sums import NO_CONTEXT, UNIT, Whole
+from diceaudit.stats.batch import Batch, Tallies
+from diceaudit.stats.sums import NO_CONTEXT, UNIT, Whole
 
 SEVEN = 5
 """Its outcome, on two six-sided dice."""

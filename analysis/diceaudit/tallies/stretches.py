@@ -12,11 +12,11 @@ import pyarrow as pa
 from numba import njit
 from numpy.typing import NDArray
 
-from diceaudit.games.rolls import Rolls
+from diceaudit.rolls.arrays import Rolls
 from diceaudit.rules import Rule
 from diceaudit.rules.engine import Integers
 from diceaudit.rules.replay import Replay
-from diceaudit.tallies.sums import Whole
+from diceaudit.stats.sums import Whole
 
 KEY_BITS = 41
 """Enough that chance matches stay in the hundreds among a million games."""

@@ -5,8 +5,8 @@ from numba import njit
 
 from diceaudit.rules.base import Floats
 from diceaudit.rules.replay import IMPOSSIBLE, UNSCORED
-from diceaudit.tallies.batch import Batch, Tallies, fits
-from diceaudit.tallies.sums import NO_CONTEXT, UNIT, Units, Whole
+from diceaudit.stats.batch import Batch, Tallies, fits
+from diceaudit.stats.sums import NO_CONTEXT, UNIT, Units, Whole
 
 STAGE_STARTS = (1, 2, 5, 9, 25, 49, 73, 201)
 """By roll number. A share of the game's length is not known before the roll, so cannot be used."""

@@ -11,7 +11,7 @@ TALLIES_VERSION = 1
 def scoring_key(settings: Settings) -> str:
     side_table = None
     if settings.side_table:
-        from diceaudit.records.side_table import side_table_digest  # Slow to import.
+        from diceaudit.sources.side_table import side_table_digest  # Slow to import.
 
         side_table = side_table_digest(settings.side_table)
     return json.dumps({"tallies": TALLIES_VERSION, "windows": settings.windows, "side": side_table})

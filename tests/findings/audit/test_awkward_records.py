@@ -7,8 +7,8 @@ import pytest
 
 from diceaudit.config import Epoch, Settings
 from diceaudit.findings.audit.memory import audit_games, case_of
-from diceaudit.games.positions import facts_where
-from diceaudit.games.table import Game, to_table
+from diceaudit.rolls.games import Game, to_table
+from diceaudit.rolls.positions import facts_where
 from diceaudit.rules import Dice
 from tests.dealing import deal, game, games
 

@@ -6,7 +6,7 @@ import pytest
 from diceaudit.findings.audit.experience import build_experience
 from diceaudit.findings.audit.fit import build_seats
 from diceaudit.findings.audit.memory import case_of
-from diceaudit.games.table import Game, to_table
+from diceaudit.rolls.games import Game, to_table
 from diceaudit.rules import parse_rule
 from diceaudit.simulation.games import simulate_games
 from diceaudit.simulation.scene import Scene

@@ -8,14 +8,14 @@ from diceaudit.findings.audit import rollers
 from diceaudit.findings.audit.benefit import build_benefit, build_luck
 from diceaudit.findings.audit.groups import build_groups
 from diceaudit.findings.audit.memory import case_of
-from diceaudit.games.positions import facts_where
-from diceaudit.games.rolls import Rolls
-from diceaudit.games.table import Fact, from_table, to_table
+from diceaudit.rolls.arrays import Rolls
+from diceaudit.rolls.games import Fact, from_table, to_table
+from diceaudit.rolls.positions import facts_where
 from diceaudit.rules import parse_rule
 from diceaudit.simulation.games import simulate_games
 from diceaudit.simulation.scene import Scene
-from diceaudit.tallies.luck import income_by_roll, luck_by_game
-from tests.records.formats.reading import read, unpacked
+from diceaudit.stats.income import income_by_roll, luck_by_game
+from tests.sources.formats.reading import read, unpacked
 
 
 def simulated(games, defect=None, rule="balanced", **scene):

@@ -5,10 +5,10 @@ import pyarrow.compute as pc
 import pytest
 
 from diceaudit.findings.audit.memory import audit_games
-from diceaudit.records.contract import Hints
-from diceaudit.records.discover import find_files
-from diceaudit.records.read import read_file
 from diceaudit.rules import parse_rule
+from diceaudit.sources.contract import Hints
+from diceaudit.sources.discover import find_files
+from diceaudit.sources.read import read_file
 
 D6, D20 = "independent:dice=d6", "independent:dice=d20"
 CHESSEX = "dicehistogram/151023d20chessexgeminicoppersteel"

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pytest
 
 from diceaudit.config import Epoch, Settings
+from diceaudit.finding import to_json
 from diceaudit.findings.audit.memory import audit_games, case_of
-from diceaudit.findings.model import to_json
-from diceaudit.games.table import Game, from_table, to_table
+from diceaudit.rolls.games import Game, from_table, to_table
 from diceaudit.rules import parse_rule
 from diceaudit.simulation.games import simulate_games
 from diceaudit.simulation.scene import Scene

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from pypdf import PdfReader
 
-from diceaudit.render.document import SIMULATED
-from diceaudit.steps.render import write_reports
-from tests.render.hostile import HOSTILE
-from tests.steps.support import Site
+from diceaudit.pipeline.render import write_reports
+from diceaudit.report.document import SIMULATED
+from tests.pipeline.support import Site
+from tests.report.hostile import HOSTILE
 
 LONG_ID = "f" * 150
 

@@ -7,15 +7,15 @@ from datetime import date
 import numpy as np
 import pytest
 
-from diceaudit.findings import wording
+from diceaudit import wording
 from diceaudit.findings.audit.memory import audit_games
-from diceaudit.games.table import Game, from_table, to_table
-from diceaudit.render import document as doc
 from diceaudit.render.audit import report
 from diceaudit.render.audit.report import audit_document
 from diceaudit.render.audit.summary import summary_blocks
-from diceaudit.render.html import to_html
-from diceaudit.render.pdf import to_pdf
+from diceaudit.report import document as doc
+from diceaudit.report.html import to_html
+from diceaudit.report.pdf import to_pdf
+from diceaudit.rolls.games import Game, from_table, to_table
 from diceaudit.rules import parse_rule
 from diceaudit.simulation.games import simulate_games
 from diceaudit.simulation.scene import Scene
@@ -36,7 +36,7 @@ def titled(document, kind):
 
 def first_screen(document):
     (facts,) = (
-        each for each in of_kind(document, doc.Verdict)[0].blocks if type(each) is doc.Facts
+        each for each in of_kind(document, doc.Verdict)[0].blocks if type(each) is doc.Definitions
     )
     return {label: doc.plain_text(text) for label, text in facts.items}
 

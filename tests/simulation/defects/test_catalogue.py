@@ -4,9 +4,9 @@ from contextlib import suppress
 import pytest
 
 from diceaudit.errors import InputError
-from diceaudit.records.fit import misfits
 from diceaudit.rules import parse_rule
 from diceaudit.simulation.defects.catalogue import DEFECTS, parse_defect
+from diceaudit.sources.fit import misfits
 from tests.simulation.playing import assert_chance, play
 
 RULES = ["independent", "balanced", "colonist-balanced", "deck:dice=d4", "independent:dice=3d2"]

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from diceaudit.games.positions import decode
-from diceaudit.records.export import roll_table
+from diceaudit.rolls.positions import decode
 from diceaudit.rules import Dice
+from diceaudit.sources.export import roll_table
 from tests.simulation.playing import assert_chance, assert_follows, forecasts, play, weighted
 
 SEVEN = np.arange(2, 13) == 7

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from diceaudit.store.schema import MIGRATIONS
-from tests.steps.support import Site
+from tests.pipeline.support import Site
 
 FOLDER = Path(__file__).parent
 

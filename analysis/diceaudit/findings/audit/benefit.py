@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import ndtr
 
-from diceaudit.findings import wording
+from diceaudit import wording
 from diceaudit.findings.audit.case import Case
 from diceaudit.findings.audit.model_evidence import Interval
 from diceaudit.findings.audit.model_fairness import (
@@ -18,9 +18,9 @@ from diceaudit.findings.audit.model_fairness import (
 from diceaudit.findings.audit.rates import rates
 from diceaudit.inference.checks.benefit import HAND_NAMES, SCORE_NAMES, Scores, excess_interval
 from diceaudit.inference.evidence import Weighed
-from diceaudit.inference.intervals import binomial_range
-from diceaudit.inference.tables import Counts, event_counts
 from diceaudit.rules.base import Floats
+from diceaudit.stats.intervals import binomial_range
+from diceaudit.stats.tables import Counts, event_counts
 from diceaudit.tallies.benefit import CARD
 from diceaudit.tallies.luck_spread import BY_LUCK, BY_SEAT, REACH
 

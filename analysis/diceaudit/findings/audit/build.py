@@ -7,9 +7,8 @@ from importlib.metadata import version
 
 from duckdb import DuckDBPyConnection
 
-from diceaudit import __version__
+from diceaudit import __version__, wording
 from diceaudit.config import Settings
-from diceaudit.findings import wording
 from diceaudit.findings.audit import checks, limits, sentences
 from diceaudit.findings.audit.benefit import build_benefit, build_luck
 from diceaudit.findings.audit.case import EPOCH, Case, to_date
@@ -22,7 +21,7 @@ from diceaudit.findings.audit.groups import build_groups
 from diceaudit.findings.audit.model import Audit, Cohort, EpochSpan
 from diceaudit.findings.audit.model_evidence import Verdict
 from diceaudit.findings.audit.model_records import Provenance, Records
-from diceaudit.games.rolls import UNDATED
+from diceaudit.rolls.arrays import UNDATED
 from diceaudit.rules import parse_rule
 from diceaudit.store.cohort import END_OF_TIME, CohortGames, stored_rules
 from diceaudit.store.ledger import read_ledger

@@ -9,21 +9,21 @@ import numpy as np
 from diceaudit.config import Settings
 from diceaudit.findings.audit.model_evidence import Verdict
 from diceaudit.findings.audit.rollers import Rollers, read_rollers
-from diceaudit.games.rolls import UNDATED, Rolls
 from diceaudit.inference.checks.catalogue import checks_from_sums, family_weights
 from diceaudit.inference.checks.groups import group_benefit_checks, groups_checks, players_checks
-from diceaudit.inference.checks.kinds import Checks
 from diceaudit.inference.checks.totals import totals_table
 from diceaudit.inference.each_die import EachDie
 from diceaudit.inference.evidence import Evidence, Weighed, weigh
-from diceaudit.inference.intervals import trials_to_exclude_halving_and_doubling
 from diceaudit.inference.long_series import LONG_SERIES, MOST_LONG_SERIES_ROLLS, long_series_checks
-from diceaudit.inference.tables import Counts
 from diceaudit.inference.twins import SharedStretch, measure_stretches, twins_checks
+from diceaudit.rolls.arrays import UNDATED, Rolls
 from diceaudit.rules import Rule
+from diceaudit.stats.checks import Checks
+from diceaudit.stats.intervals import trials_to_exclude_halving_and_doubling
+from diceaudit.stats.sums import Sums, Whole, add_sums
+from diceaudit.stats.tables import Counts
 from diceaudit.store.cohort import CohortGames
 from diceaudit.tallies.clock import GAMES_A_DAY, tally_clock
-from diceaudit.tallies.sums import Sums, Whole, add_sums
 
 EPOCH = date(1970, 1, 1)
 MOST = 2 / 3

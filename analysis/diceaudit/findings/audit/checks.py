@@ -15,9 +15,9 @@ from diceaudit.findings.audit.model_evidence import (
 from diceaudit.findings.audit.rates import classical, rates
 from diceaudit.inference.checks.catalogue import question_of
 from diceaudit.inference.checks.order import REPEAT
-from diceaudit.inference.classical import pearson
 from diceaudit.inference.evidence import Weighed
-from diceaudit.inference.tables import Counts
+from diceaudit.stats.classical import pearson
+from diceaudit.stats.tables import Counts
 
 LISTED_PER_FAMILY = 6
 LISTED_ALARMS_PER_FAMILY = 12

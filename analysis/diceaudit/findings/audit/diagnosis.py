@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from diceaudit.findings import wording
+from diceaudit import wording
 from diceaudit.findings.audit import advice
 from diceaudit.findings.audit.case import Case
 from diceaudit.findings.audit.checks import LOG_10
@@ -25,8 +25,8 @@ from diceaudit.inference.checks.rivals import RARER_BY
 from diceaudit.inference.diagnosis.likelihood import Candidate
 from diceaudit.inference.diagnosis.ranking import rank_rivals
 from diceaudit.inference.evidence import Weighed
-from diceaudit.inference.onset import Start, date_fault, windows_of_facts
-from diceaudit.tallies.sums import Whole
+from diceaudit.stats.onset import Start, date_fault, windows_of_facts
+from diceaudit.stats.sums import Whole
 
 WANTED_NATS = 400
 """The sample for rivals is sized to hold about this much of the evidence."""

@@ -3,16 +3,16 @@
 import math
 from collections.abc import Iterator
 
-from diceaudit.findings import wording
+from diceaudit import wording
 from diceaudit.findings.audit.case import Case
 from diceaudit.findings.audit.model_evidence import Exclusion
-from diceaudit.inference.checks.kinds import Tilt
 from diceaudit.inference.checks.naming import plural
 from diceaudit.inference.checks.order import REPEAT
 from diceaudit.inference.checks.rivals import RARER_BY
-from diceaudit.inference.intervals import trials_to_exclude
-from diceaudit.inference.tables import Counts
 from diceaudit.rules import MAX_SEATS
+from diceaudit.stats.checks import Tilt
+from diceaudit.stats.intervals import trials_to_exclude
+from diceaudit.stats.tables import Counts
 
 Claims = list[tuple[Counts, float]]
 """Events, each with the multiple of its forecast that a fault would make it."""

@@ -8,15 +8,15 @@ import numpy as np
 
 from diceaudit.findings.audit import model_experience as model
 from diceaudit.findings.audit.case import Case
-from diceaudit.games.rolls import UNDATED, Rolls
-from diceaudit.inference.odds import exact
 from diceaudit.inference.reference import Ranges, Reference, simulate_reference
+from diceaudit.rolls.arrays import UNDATED, Rolls
 from diceaudit.rules.base import Floats
 from diceaudit.rules.memoryless import Independent
-from diceaudit.tallies import droughts as drought
+from diceaudit.stats import droughts as drought
+from diceaudit.stats.histogram_error import COUNT, OVERALL, SUM, histogram_error
+from diceaudit.stats.odds import exact
+from diceaudit.stats.sums import UNIT, Whole
 from diceaudit.tallies.experience import LONGEST_SEAT_RUN, SHARE_BINS, described
-from diceaudit.tallies.histogram_error import COUNT, OVERALL, SUM, histogram_error
-from diceaudit.tallies.sums import UNIT, Whole
 
 CALENDAR_SPANS = (1, 7, 28)
 LONGEST_PER_TOTAL = 3

@@ -5,15 +5,15 @@ import numpy as np
 from diceaudit.findings.audit.case import Case
 from diceaudit.findings.audit.model_evidence import ClassicalTest, Fit, Rate, Seats, TableSevens
 from diceaudit.findings.audit.rates import classical, rates
-from diceaudit.inference import classical as tests
 from diceaudit.inference.checks.faces import faces_by_die, pairs_table
 from diceaudit.inference.checks.naming import pair_names
 from diceaudit.inference.checks.order import echo_counts
 from diceaudit.inference.checks.totals import totals_table
-from diceaudit.inference.tables import Counts, event_counts, grouping
 from diceaudit.rules import MAX_SEATS
 from diceaudit.rules.memoryless import Independent
-from diceaudit.tallies.sums import UNIT
+from diceaudit.stats import classical as tests
+from diceaudit.stats.sums import UNIT
+from diceaudit.stats.tables import Counts, event_counts, grouping
 
 PEARSON = "Pearson's chi-square"
 

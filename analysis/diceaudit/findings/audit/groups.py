@@ -7,19 +7,19 @@ from diceaudit.findings.audit.checks import LOG_10
 from diceaudit.findings.audit.model_evidence import Interval
 from diceaudit.findings.audit.model_fairness import AdjustedEffect, Groups, Roller, TestedFact
 from diceaudit.findings.audit.rates import rates
-from diceaudit.games.facts import WORTH_TESTING, facts_by_roll
-from diceaudit.games.rolls import Rolls
-from diceaudit.games.side_facts import with_side_facts
 from diceaudit.inference.adjusted import adjusted_odds
 from diceaudit.inference.checks.groups import Subjects
 from diceaudit.inference.evidence import Weighed
-from diceaudit.records.side_table import read_side_table
+from diceaudit.rolls.arrays import Rolls
+from diceaudit.rolls.facts import WORTH_TESTING, facts_by_roll
+from diceaudit.rolls.side_facts import with_side_facts
 from diceaudit.rules.replay import SCORED, replay
+from diceaudit.sources.side_table import read_side_table
+from diceaudit.stats.batch import to_units
+from diceaudit.stats.sums import UNIT
 from diceaudit.store.subjects import sample_with_facts
-from diceaudit.tallies.batch import to_units
 from diceaudit.tallies.groups import high_chances
 from diceaudit.tallies.seats import SEVEN
-from diceaudit.tallies.sums import UNIT
 
 LISTED_PLAYERS = 5
 ADJUSTED_ROLLS = 300_000

@@ -1,6 +1,6 @@
 """What a cohort's records cannot show, and what its verdict takes on trust."""
 
-from diceaudit.findings import wording
+from diceaudit import wording
 from diceaudit.findings.audit.case import Case, to_date
 from diceaudit.findings.audit.model_evidence import Diagnosis
 from diceaudit.tallies.experience import LONGEST_DESCRIBED

@@ -7,9 +7,9 @@ from diceaudit.config import Settings
 from diceaudit.findings.audit.build import build_audit, cases
 from diceaudit.findings.audit.case import Case
 from diceaudit.findings.audit.model import Audit
-from diceaudit.games.side_facts import with_side_facts
-from diceaudit.records.side_table import read_side_table
+from diceaudit.rolls.side_facts import with_side_facts
 from diceaudit.rules import Rule, parse_rule, rule_name
+from diceaudit.sources.side_table import read_side_table
 from diceaudit.store.connection import memory_store
 from diceaudit.store.games import insert_games
 from diceaudit.store.scores import GROUP_SUMS, add_rows, reset_scores, to_rows, with_rule

@@ -7,6 +7,7 @@ results at one look, and decide nothing.
 from datetime import date
 from typing import Literal
 
+from diceaudit.finding import Finding
 from diceaudit.findings.audit.model_evidence import (
     Check,
     Diagnosis,
@@ -23,7 +24,6 @@ from diceaudit.findings.audit.model_evidence import (
 from diceaudit.findings.audit.model_experience import Experience
 from diceaudit.findings.audit.model_fairness import Benefit, Groups, LuckSpread
 from diceaudit.findings.audit.model_records import Provenance, Records
-from diceaudit.findings.model import Finding
 from diceaudit.rules import Dice
 
 

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Literal
 
-from diceaudit.findings.model import Finding
+from diceaudit.finding import Finding
 
 Verdict = Literal["consistent", "inconsistent", "insufficient"]
 

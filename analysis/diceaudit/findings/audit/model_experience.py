@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from diceaudit.findings.model import Finding
+from diceaudit.finding import Finding
 
 
 class Compared(Finding):

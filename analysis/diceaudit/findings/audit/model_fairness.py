@@ -1,7 +1,7 @@
 """The findings on who rolls, who benefits, and how luck in cards was spread."""
 
+from diceaudit.finding import Finding
 from diceaudit.findings.audit.model_evidence import Interval, Rate
-from diceaudit.findings.model import Finding
 
 
 class TestedFact(Finding):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from diceaudit.findings.model import Finding
+from diceaudit.finding import Finding
 from diceaudit.store.ledger import Ledger
 
 

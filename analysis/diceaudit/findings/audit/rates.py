@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from diceaudit.findings.audit.model_evidence import ClassicalTest, Interval, Rate
-from diceaudit.inference.classical import ChiSquare
-from diceaudit.inference.intervals import binomial_range, chance_interval
-from diceaudit.inference.tables import Counts
+from diceaudit.stats.classical import ChiSquare
+from diceaudit.stats.intervals import binomial_range, chance_interval
+from diceaudit.stats.tables import Counts
 
 
 def rates(labels: Sequence[str], counts: Counts, alpha: float | None) -> list[Rate]:

@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from diceaudit.games.facts import settled_afterwards
 from diceaudit.inference.checks.groups import Subjects, group_subjects, player_subjects
 from diceaudit.inference.player_scan import Scan, scan_players
+from diceaudit.rolls.facts import settled_afterwards
 from diceaudit.rules import Dice
+from diceaudit.stats.sums import Sums
 from diceaudit.store import subjects
 from diceaudit.store.cohort import CohortGames
-from diceaudit.tallies.sums import Sums
 
 MOST_GROUPS = 300
 MOST_GROUP_CELLS = 6_000

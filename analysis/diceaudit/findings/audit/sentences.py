@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from diceaudit.findings import wording
+from diceaudit import wording
 from diceaudit.findings.audit.case import Case, rolls_to_a_verdict
 from diceaudit.findings.audit.checks import LOG_10
 from diceaudit.findings.audit.model import Cohort

@@ -11,11 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import brentq
 
-from diceaudit.inference import evalues
-from diceaudit.inference.checks.kinds import Checks, Name, Rates
-from diceaudit.inference.tables import Counts, event_counts
 from diceaudit.rules import Rule
 from diceaudit.rules.base import Floats
+from diceaudit.stats import evalues
+from diceaudit.stats.checks import Checks, Name, Rates
+from diceaudit.stats.sums import Sums, Whole
+from diceaudit.stats.tables import Counts, event_counts
 from diceaudit.tallies.benefit import (
     BOUND,
     CARD,
@@ -26,7 +27,6 @@ from diceaudit.tallies.benefit import (
     SQUARES,
     TRIALS,
 )
-from diceaudit.tallies.sums import Sums, Whole
 
 SCORE_NAMES: dict[str, Name] = {
     "roller": ("cards-to-roller", "cards to the roller"),

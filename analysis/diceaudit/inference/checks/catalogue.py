@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from diceaudit.inference.checks.benefit import benefit_checks
 from diceaudit.inference.checks.droughts import droughts_checks
 from diceaudit.inference.checks.faces import faces_checks
-from diceaudit.inference.checks.kinds import Checks
 from diceaudit.inference.checks.order import order_checks
 from diceaudit.inference.checks.position import position_checks
 from diceaudit.inference.checks.rivals import rivals_checks
 from diceaudit.inference.checks.seats import seats_checks
 from diceaudit.inference.checks.totals import totals_checks
 from diceaudit.rules import Rule
-from diceaudit.tallies.sums import Sums
+from diceaudit.stats.checks import Checks
+from diceaudit.stats.sums import Sums
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from diceaudit.inference.checks.kinds import Checks, Omnibus, Rates, filling_the_family
 from diceaudit.inference.checks.naming import plural
-from diceaudit.inference.tables import Table
 from diceaudit.rules import Rule
+from diceaudit.stats.checks import Checks, Omnibus, Rates, filling_the_family
+from diceaudit.stats.sums import Sums
+from diceaudit.stats.tables import Table
 from diceaudit.tallies.absence import ABSENCE_STARTS, AHEAD, BEHIND
-from diceaudit.tallies.sums import Sums
 
 
 def droughts_checks(rule: Rule, sums: Sums) -> list[Checks]:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from diceaudit.inference.checks.kinds import Checks, Omnibus, Rates, filling_the_family
 from diceaudit.inference.checks.naming import pair_names, plural
-from diceaudit.inference.tables import Mask, Table, grouping
 from diceaudit.rules import Dice, Rule
-from diceaudit.tallies.sums import Sums
+from diceaudit.stats.checks import Checks, Omnibus, Rates, filling_the_family
+from diceaudit.stats.sums import Sums
+from diceaudit.stats.tables import Mask, Table, grouping
 
 
 def pairs_table(rule: Rule, sums: Sums) -> Table:

@@ -8,16 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from diceaudit.inference.checks.benefit import GROUPS_SHARE, Scores
-from diceaudit.inference.checks.kinds import Checks, Name, Rates, Settled
 from diceaudit.inference.checks.naming import plural
-from diceaudit.inference.evalues import rank_weights
 from diceaudit.inference.player_scan import Scan
-from diceaudit.inference.tables import Counts, Table
 from diceaudit.rules import Dice
 from diceaudit.rules.base import Floats
+from diceaudit.stats.checks import Checks, Name, Precomputed, Rates
+from diceaudit.stats.evalues import rank_weights
+from diceaudit.stats.sums import UNIT, Whole
+from diceaudit.stats.tables import Counts, Table
 from diceaudit.store.subjects import Group, Player
 from diceaudit.tallies.groups import EVENT_SUMS, group_cells
-from diceaudit.tallies.sums import UNIT, Whole
 
 FACTS_SHARE, PLAYERS_SHARE, ALL_PLAYERS_SHARE = 0.75, 0.2, 0.05
 _TOTALS_PART, _DOUBLES_PART = 0.25, 0.1
@@ -124,7 +124,7 @@ def players_checks(dice: Dice, players: Subjects, scan: Scan) -> list[Checks]:
     return [
         *_event_checks(PLAYERS_SHARE, dice, players),
         _forfeit(PLAYERS_SHARE, players),
-        Settled(ALL_PLAYERS_SHARE, names, scan.log_omnibus, scan.distances),
+        Precomputed(ALL_PLAYERS_SHARE, names, scan.log_omnibus, scan.distances),
     ]
 
 

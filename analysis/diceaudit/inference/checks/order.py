@@ -5,15 +5,15 @@ from collections.abc import Iterable
 import numpy as np
 
 from diceaudit.inference.checks.faces import faces_by_die
-from diceaudit.inference.checks.kinds import Checks, Name, Omnibus, Rates, filling_the_family
 from diceaudit.inference.checks.naming import plural
 from diceaudit.inference.checks.totals import high_totals, low_totals, offsets_from_middle
-from diceaudit.inference.tables import Counts, Table, event_counts, grouping
 from diceaudit.rules import Rule
-from diceaudit.tallies.batch import fits
+from diceaudit.stats.batch import fits
+from diceaudit.stats.checks import Checks, Name, Omnibus, Rates, filling_the_family
+from diceaudit.stats.pair_forecasts import RECENT_ROLLS
+from diceaudit.stats.sums import Sums
+from diceaudit.stats.tables import Counts, Table, event_counts, grouping
 from diceaudit.tallies.order import DISTANT_LAGS, LAGS, LONGEST_RUN, SWING_ROLLS
-from diceaudit.tallies.pair_forecasts import RECENT_ROLLS
-from diceaudit.tallies.sums import Sums
 
 REPEAT: Name = ("repeat-last-total", "repeats of the last total")
 

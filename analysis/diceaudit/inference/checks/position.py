@@ -4,13 +4,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from diceaudit.inference.checks.kinds import Checks, Omnibus, Rates, filling_the_family
 from diceaudit.inference.checks.naming import pair_names, plural
 from diceaudit.inference.checks.totals import totals_emphasis
-from diceaudit.inference.tables import Table
 from diceaudit.rules import Rule
-from diceaudit.tallies.batch import fits
-from diceaudit.tallies.sums import Sums
+from diceaudit.stats.batch import fits
+from diceaudit.stats.checks import Checks, Omnibus, Rates, filling_the_family
+from diceaudit.stats.sums import Sums
+from diceaudit.stats.tables import Table
 from diceaudit.tallies.totals import STAGE_STARTS
 
 LONG_SERIES_SHARE = 0.1

@@ -11,15 +11,15 @@ from functools import reduce
 import numpy as np
 
 from diceaudit.inference.checks.faces import pairs_table
-from diceaudit.inference.checks.kinds import Checks, Tilt, filling_the_family
 from diceaudit.inference.checks.order import lag_table
 from diceaudit.inference.checks.totals import totals_table
-from diceaudit.inference.tables import Mask, Table
 from diceaudit.rules import Dice, Rule, parse_rule
 from diceaudit.rules.base import Floats
 from diceaudit.rules.deck import Deck
-from diceaudit.tallies.batch import fits
-from diceaudit.tallies.sums import Sums
+from diceaudit.stats.batch import fits
+from diceaudit.stats.checks import Checks, Tilt, filling_the_family
+from diceaudit.stats.sums import Sums
+from diceaudit.stats.tables import Mask, Table
 
 BYTE = 256
 RARER_BY = "rolls made rarer by "

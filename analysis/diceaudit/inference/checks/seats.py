@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from diceaudit.inference.checks.kinds import Checks, Omnibus, Rates, filling_the_family
 from diceaudit.inference.checks.naming import plural
 from diceaudit.inference.checks.totals import high_totals, low_totals
-from diceaudit.inference.tables import Table, event_counts
 from diceaudit.rules import MAX_SEATS, Rule
+from diceaudit.stats.checks import Checks, Omnibus, Rates, filling_the_family
+from diceaudit.stats.sums import Sums
+from diceaudit.stats.tables import Table, event_counts
 from diceaudit.tallies.seats import SEVEN, SEVEN_HISTORIES
-from diceaudit.tallies.sums import Sums
 
 SEATS = range(1, MAX_SEATS + 1)
 _SEAT_EMPHASIS = np.array([1.0 if seat <= 4 else 0.3 if seat <= 6 else 0.03 for seat in SEATS])

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from diceaudit.inference.checks.kinds import Checks, Omnibus, Rates, Settled, filling_the_family
 from diceaudit.inference.checks.naming import plural
-from diceaudit.inference.evalues import mix_over_starts
-from diceaudit.inference.tables import Counts, Mask, Table
 from diceaudit.rules import Dice, Rule
 from diceaudit.rules.base import Floats
+from diceaudit.stats.checks import Checks, Omnibus, Precomputed, Rates, filling_the_family
+from diceaudit.stats.evalues import mix_over_starts
+from diceaudit.stats.sums import UNIT, Sums
+from diceaudit.stats.tables import Counts, Mask, Table
 from diceaudit.tallies.evenness import URN_SIZES
-from diceaudit.tallies.sums import UNIT, Sums
 
 
 def totals_table(rule: Rule, sums: Sums) -> Table:
@@ -56,7 +56,7 @@ def totals_checks(rule: Rule, sums: Sums) -> list[Checks]:
     return filling_the_family(checks)
 
 
-def _evenness_check(share: float, sums: Sums) -> Settled:
+def _evenness_check(share: float, sums: Sums) -> Precomputed:
     """Games known only by their counts can still be too even, or too uneven."""
     bets = 2 * len(URN_SIZES)
     ratios = sums.arrays.get("evenness", np.zeros((len(sums.days), bets))) / UNIT
@@ -64,6 +64,6 @@ def _evenness_check(share: float, sums: Sums) -> Settled:
     distance, freedom = sums["evenness_distance"].sum() / UNIT, sums["evenness_freedom"].sum()
     counts = Counts(*(np.array([value], float) for value in (distance, freedom, freedom)))
     way = "even" if distance < freedom else "uneven"
-    return Settled(
+    return Precomputed(
         share, [("evenness", f"the counts of single games, being too {way},")], paths, counts
     )

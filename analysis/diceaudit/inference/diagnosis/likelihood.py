@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from diceaudit.games.rolls import Rolls
-from diceaudit.inference.evalues import log_sum
+from diceaudit.rolls.arrays import Rolls
 from diceaudit.rules import Rule
 from diceaudit.rules.base import Floats
 from diceaudit.rules.replay import UNSCORED, Replay, replay
+from diceaudit.stats.evalues import log_sum
 
 FLOOR = 1e-6
 """The chance that stands in for zero, so that rules which both forbid something can be ranked."""

@@ -9,14 +9,14 @@ import pyarrow as pa
 from diceaudit.config import Settings
 from diceaudit.inference.checks.catalogue import checks_from_sums
 from diceaudit.inference.checks.rivals import face_mistakes, shuffle_mistakes
-from diceaudit.inference.classical import pearson
 from diceaudit.inference.diagnosis.likelihood import Candidate, Sample, Score
 from diceaudit.inference.diagnosis.rules import rule_candidates
 from diceaudit.inference.evidence import Evidence, weigh
 from diceaudit.rules import Rule
 from diceaudit.rules.memoryless import Independent
+from diceaudit.stats.classical import pearson
+from diceaudit.stats.sums import Sums
 from diceaudit.tallies.score import score_games
-from diceaudit.tallies.sums import Sums
 
 MISFIT_P_VALUE = 0.001
 SHARE_TO_EXPLAIN = 0.8

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from diceaudit.findings import wording
+from diceaudit import wording
 from diceaudit.findings.audit.model import Audit, Cohort
 from diceaudit.findings.audit.model_fairness import Advantage, Benefit, LuckSpread
-from diceaudit.render import plots
 from diceaudit.render.audit import shared
 from diceaudit.render.audit.groups import MOST_LISTED, forest_panel, other_causes
-from diceaudit.render.charts import draw
-from diceaudit.render.document import (
+from diceaudit.report import plots
+from diceaudit.report.charts import draw
+from diceaudit.report.document import (
     Block,
     Callout,
     Chart,

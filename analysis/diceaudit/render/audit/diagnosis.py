@@ -2,13 +2,13 @@
 
 from matplotlib.axes import Axes
 
-from diceaudit.findings import wording
+from diceaudit import wording
 from diceaudit.findings.audit.model import Audit, Cohort
 from diceaudit.findings.audit.model_evidence import Check, Diagnosis, FaultyRoll, Rate, Rival
-from diceaudit.render import plots
 from diceaudit.render.audit import shared
-from diceaudit.render.charts import draw
-from diceaudit.render.document import Block, Code, Column, Figure, Table
+from diceaudit.report import plots
+from diceaudit.report.charts import draw
+from diceaudit.report.document import Block, Code, Column, Figure, Table
 
 _MOST_EFFECTS = 6
 _MOST_ROWS = 10

@@ -3,13 +3,13 @@
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
-from diceaudit.findings import wording
+from diceaudit import wording
 from diceaudit.findings.audit.model import Audit, Cohort
 from diceaudit.findings.audit.model_experience import Compared, DroughtLength, TotalDroughts
-from diceaudit.render import plots
 from diceaudit.render.audit import shared
-from diceaudit.render.charts import draw
-from diceaudit.render.document import Block, Chart, Code, Column, Figure, Span, Table
+from diceaudit.report import plots
+from diceaudit.report.charts import draw
+from diceaudit.report.document import Block, Chart, Code, Column, Figure, Span, Table
 from diceaudit.rules import Dice
 
 _MOST_ROWS = 20

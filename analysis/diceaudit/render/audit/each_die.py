@@ -1,12 +1,12 @@
 """A set of dice: a verdict on each one."""
 
-from diceaudit.findings import wording
+from diceaudit import wording
 from diceaudit.findings.audit.model import Audit, Cohort
 from diceaudit.findings.audit.model_evidence import DieVerdict
 from diceaudit.render.audit import shared
 from diceaudit.render.audit.verdicts import VERDICTS
-from diceaudit.render.characters import shortened
-from diceaudit.render.document import Block, Code, Column, Figure, Table
+from diceaudit.report.characters import shortened
+from diceaudit.report.document import Block, Code, Column, Figure, Table
 
 _FEW_DICE = 10
 

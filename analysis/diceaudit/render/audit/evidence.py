@@ -7,12 +7,12 @@ from matplotlib.axes import Axes
 from matplotlib.dates import date2num
 from matplotlib.ticker import FuncFormatter
 
-from diceaudit.findings import wording
+from diceaudit import wording
 from diceaudit.findings.audit.model import Audit, Cohort
-from diceaudit.render import palette, plots
 from diceaudit.render.audit import shared
-from diceaudit.render.charts import draw
-from diceaudit.render.document import Badge, Block, Column, Figure, Paragraph, Table
+from diceaudit.report import palette, plots
+from diceaudit.report.charts import draw
+from diceaudit.report.document import Badge, Block, Column, Figure, Paragraph, Table
 
 _FLOOR = -2.0
 """Evidence below this, in powers of ten, is drawn at it: all of it means "nothing found"."""

@@ -4,24 +4,24 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from diceaudit.findings import wording
+from diceaudit import wording
 from diceaudit.findings.audit.model import Audit, Cohort
 from diceaudit.findings.audit.model_evidence import Interval
 from diceaudit.findings.audit.model_fairness import Groups, Roller
-from diceaudit.games.facts import WORTH_TESTING
-from diceaudit.render import plots
 from diceaudit.render.audit import shared
-from diceaudit.render.charts import draw
-from diceaudit.render.document import (
+from diceaudit.report import plots
+from diceaudit.report.charts import draw
+from diceaudit.report.document import (
     Block,
     Chart,
     Column,
-    Facts,
+    Definitions,
     Figure,
     Paragraph,
     Section,
     Table,
 )
+from diceaudit.rolls.facts import WORTH_TESTING
 
 MOST_DRAWN, MOST_LISTED = 16, 40
 _VALUES_DRAWN = 4
@@ -68,7 +68,7 @@ def other_causes(cohort: Cohort) -> str:
     return " Other checks raise an alarm too, so this may be a fault that is the same for everyone."
 
 
-def _coverage(groups: Groups) -> Facts:
+def _coverage(groups: Groups) -> Definitions:
     tested = [
         fact.name + (f" ({WORTH_TESTING[fact.name]})" if fact.name in WORTH_TESTING else "")
         if fact.values_tested == fact.values
@@ -82,7 +82,7 @@ def _coverage(groups: Groups) -> Facts:
     if groups.refused:
         reason = "Such facts are settled after the roll: winners look lucky even with fair dice."
         items.append(("Never tested", f"{_some(groups.refused)}. {reason}"))
-    return Facts(items)
+    return Definitions(items)
 
 
 def _some(names: list[str]) -> str:

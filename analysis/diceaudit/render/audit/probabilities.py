@@ -2,13 +2,13 @@
 
 from matplotlib.axes import Axes
 
-from diceaudit.findings import wording
+from diceaudit import wording
 from diceaudit.findings.audit.model import Audit, Cohort
 from diceaudit.findings.audit.model_evidence import Fit, Rate
-from diceaudit.render import palette, plots
 from diceaudit.render.audit import shared
-from diceaudit.render.charts import draw
-from diceaudit.render.document import Block, Chart, Figure
+from diceaudit.report import palette, plots
+from diceaudit.report.charts import draw
+from diceaudit.report.document import Block, Chart, Figure
 from diceaudit.rules import Dice
 
 

@@ -1,8 +1,8 @@
 """The fourth promise: whether the records hold together, and what could not be used."""
 
-from diceaudit.findings import wording
+from diceaudit import wording
 from diceaudit.findings.audit.model import Audit, Cohort
-from diceaudit.render.document import Badge, Block, Code, Column, Paragraph, Table
+from diceaudit.report.document import Badge, Block, Code, Column, Paragraph, Table
 from diceaudit.store.ledger import GameProblem, Ledger, Listing
 
 _PDF_ROWS = 15

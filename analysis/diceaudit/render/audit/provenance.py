@@ -3,11 +3,11 @@
 import json
 from collections import defaultdict
 
-from diceaudit.findings import wording
+from diceaudit import wording
 from diceaudit.findings.audit.model import Audit
 from diceaudit.render.audit.process import kept_note
-from diceaudit.render.characters import shortened
-from diceaudit.render.document import Block, Code, Column, Details, Facts, Inline, Table, Text
+from diceaudit.report.characters import shortened
+from diceaudit.report.document import Block, Code, Column, Definitions, Details, Inline, Table, Text
 from diceaudit.store.ledger import Listing, SourceEntry
 
 _FEW_FILES = 8
@@ -26,7 +26,7 @@ def provenance_blocks(audit: Audit) -> list[Block]:
         ("Versions", versions),
         ("The data", "findings.json has every finding, and tables/ has each table in full as CSV."),
     ]
-    return [*blocks, Facts(facts)]
+    return [*blocks, Definitions(facts)]
 
 
 def _files(sources: Listing[SourceEntry]) -> Block:

@@ -20,7 +20,7 @@ from diceaudit.render.audit.process import process_blocks
 from diceaudit.render.audit.provenance import provenance_blocks
 from diceaudit.render.audit.seats import lopsided_blocks, seat_blocks
 from diceaudit.render.audit.swings import error_blocks
-from diceaudit.render.document import (
+from diceaudit.report.document import (
     SIMULATED,
     Block,
     Contents,

@@ -1,11 +1,11 @@
 """The third promise, in part: sevens by seat, over all games and within single ones."""
 
-from diceaudit.findings import wording
+from diceaudit import wording
 from diceaudit.findings.audit.model import Audit, Cohort
 from diceaudit.findings.audit.model_evidence import Rate, Seats
 from diceaudit.findings.audit.model_experience import Bin, Lopsidedness
 from diceaudit.render.audit import shared
-from diceaudit.render.document import Block, Chart, Column, Figure, Span, Table
+from diceaudit.report.document import Block, Chart, Column, Figure, Span, Table
 
 _MOST_PANELS = 4
 _PLACES_A_PANEL = 13

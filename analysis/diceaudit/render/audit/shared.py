@@ -8,12 +8,12 @@ from typing import Protocol
 
 from matplotlib.axes import Axes
 
-from diceaudit.findings import wording
+from diceaudit import wording
 from diceaudit.findings.audit.model import Cohort
 from diceaudit.findings.audit.model_evidence import ClassicalTest, Interval, Rate
-from diceaudit.render import plots
-from diceaudit.render.charts import draw
-from diceaudit.render.document import Badge, Chart, Column, Details, Span, Table, Tone
+from diceaudit.report import plots
+from diceaudit.report.charts import draw
+from diceaudit.report.document import Badge, Chart, Column, Details, Span, Table, Tone
 from diceaudit.rules import Dice
 
 PANEL_HEIGHT = 2.3

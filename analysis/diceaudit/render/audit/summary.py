@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 
-from diceaudit.findings import wording
+from diceaudit import wording
 from diceaudit.findings.audit.model import Audit, Cohort
 from diceaudit.findings.audit.model_evidence import Diagnosis
 from diceaudit.render.audit.each_die import die_summary
 from diceaudit.render.audit.probabilities import furthest_out
 from diceaudit.render.audit.process import record_caveats
 from diceaudit.render.audit.verdicts import VERDICTS
-from diceaudit.render.document import (
+from diceaudit.report.document import (
     Block,
     Bullets,
     Callout,
     Code,
     Column,
-    Facts,
+    Definitions,
     Inline,
     Link,
     Paragraph,
@@ -55,7 +55,7 @@ def summary_blocks(audit: Audit, notices: Sequence[str], anchors: Sequence[str])
     if problems := record_caveats(audit.records.ledger):
         link = Link("See which", f"#{PROCESS_ANCHOR}")
         facts.append(("The records", [f"{wording.listing(problems)}. ", link, "."]))
-    inside: list[Block] = [Facts(facts)] if facts else []
+    inside: list[Block] = [Definitions(facts)] if facts else []
     if [each for each in audit.cohorts if each.verdict == audit.verdict] != audit.cohorts[:1]:
         inside.insert(0, Paragraph(["For the games under ", Strong(audit.cohorts[0].label), ":"]))
     badge = VERDICTS[audit.verdict]
@@ -68,7 +68,7 @@ def summary_blocks(audit: Audit, notices: Sequence[str], anchors: Sequence[str])
 def cohort_verdict(cohort: Cohort) -> Verdict:
     badge = VERDICTS[cohort.verdict]
     return Verdict(
-        badge.tone, badge.text, cohort.headline, [Facts(_facts(cohort, cohort.headline))]
+        badge.tone, badge.text, cohort.headline, [Definitions(_facts(cohort, cohort.headline))]
     )
 
 

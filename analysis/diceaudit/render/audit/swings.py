@@ -2,7 +2,7 @@
 
 from matplotlib.axes import Axes
 
-from diceaudit.findings import wording
+from diceaudit import wording
 from diceaudit.findings.audit.model import Audit, Cohort
 from diceaudit.findings.audit.model_experience import (
     CalendarError,
@@ -10,10 +10,10 @@ from diceaudit.findings.audit.model_experience import (
     Experience,
     WindowError,
 )
-from diceaudit.render import palette, plots
 from diceaudit.render.audit import shared
-from diceaudit.render.charts import draw
-from diceaudit.render.document import Block, Chart, Column, Figure, Paragraph, Span, Table
+from diceaudit.report import palette, plots
+from diceaudit.report.charts import draw
+from diceaudit.report.document import Block, Chart, Column, Figure, Paragraph, Span, Table
 
 _MOST_DAYS = 730
 _SMALL_PANEL = 1.9

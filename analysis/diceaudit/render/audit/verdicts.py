@@ -1,6 +1,6 @@
 """How each verdict is shown, in the report and on the index page."""
 
-from diceaudit.render.document import Badge
+from diceaudit.report.document import Badge
 
 VERDICTS: dict[str, Badge] = {
     "consistent": Badge("Consistent", "good"),

@@ -1,0 +1,94 @@
+"""Takes a player out of the store: out of its games, its sums and its bytes."""
+
+import html
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from diceaudit.config import Settings
+from diceaudit.errors import InputError
+from diceaudit.pipeline.lock import scratch_folder, sweep, take_lock
+from diceaudit.pipeline.merge import audited
+from diceaudit.pipeline.parts import PartWriter, write_batches
+from diceaudit.pipeline.receipt import RECEIPT
+from diceaudit.pipeline.score import score_shard
+from diceaudit.store import forgetting, revision
+from diceaudit.store.connection import open_any_version
+from diceaudit.store.games import append_games
+from diceaudit.store.schema import read_meta, write_meta
+from diceaudit.store.scores import add_scores, reset_scores
+from diceaudit.tallies.version import scoring_key
+from diceaudit.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Forgetting:
+    games: int
+    names: list[str]
+    """Game ids and file names that hold the id."""
+    files: list[str]
+    """Reports and tickets that do."""
+
+
+def forget_player(root: Path, player_id: str) -> Forgetting:
+    if not player_id.strip():
+        raise InputError("--player needs an id, as it is written in the records.")
+    workspace = Workspace.holding_games(root)
+    open_any_version(workspace.store).close()
+    with take_lock(root):
+        sweep(root)
+        for trace in (root / RECEIPT, workspace.log):
+            trace.unlink(missing_ok=True)
+        with (
+            scratch_folder(root) as scratch,
+            revision.revise(workspace.store, scratch, compact=True) as store,
+        ):
+            forgotten = forgetting.remember_to_forget(store, player_id)
+            named = forgetting.games_of(store, player_id)
+            if named:
+                _exchange(store, named, [forgotten.scrub(games) for games in named], scratch)
+            forgetting.scrub_messages(store, player_id)
+            names = forgetting.names_holding(store, player_id)
+    return Forgetting(sum(map(len, named)), names, _files_holding(workspace.reports, player_id))
+
+
+def _exchange(
+    store: DuckDBPyConnection, old: list[pa.Table], new: list[pa.Table], scratch: Path
+) -> None:
+    ids = [games.select(["game_id"]) for games in old]
+    write_batches(scratch / "ids.parquet", ids[0].schema, ids)
+    revision.drop_games(store, scratch / "ids.parquet")
+    for games in new:
+        append_games(store, games)
+    meta = read_meta(store)
+    settings = Settings.model_validate_json(meta.get("settings", "{}"))
+    if meta.get("scoring_key") != scoring_key(settings):
+        # These sums cannot be amended by this release, and the next run would rebuild them anyway.
+        reset_scores(store)
+        write_meta(store, scoring_key="")
+        return
+    parts = []
+    for name, sign, tables in [("old", -1, old), ("new", 1, new)]:
+        writer = PartWriter(scratch / name, sign)
+        for games in tables:
+            writer.add(audited(games))
+        parts += writer.finish()
+    for part in parts:
+        score_shard(Path(part.path), part.scores, settings)
+    add_scores(store, [part.scores for part in parts])
+
+
+def _files_holding(reports: Path, player_id: str) -> list[str]:
+    """A PDF cannot be searched, so it is taken to hold whatever its HTML holds."""
+    forms = {player_id, html.escape(player_id), json.dumps(player_id, ensure_ascii=False)[1:-1]}
+    word = re.compile(rf"(?<![\w.#-])(?:{'|'.join(map(re.escape, forms))})(?![\w-])")
+    found = set()
+    for file in reports.rglob("*"):
+        is_text = file.suffix in (".html", ".json", ".csv", ".md", ".txt") and file.is_file()
+        if is_text and word.search(file.read_text("utf-8", "replace")):
+            found |= {file, *(pdf for pdf in [file.with_suffix(".pdf")] if pdf.exists())}
+    return sorted(map(str, found))

@@ -1,0 +1,105 @@
+"""Each run in brief, and what changed from one to the next."""
+
+from datetime import datetime
+
+from diceaudit import wording
+from diceaudit.finding import Finding
+from diceaudit.findings.audit.model import Audit
+
+
+class CohortSummary(Finding):
+    label: str
+    rule: str
+    verdict: str
+    games: int
+    rolls: int
+    log10_evidence: float
+    impossible_rolls: int
+    alarms: list[str]
+
+
+class RunSummary(Finding):
+    made_at: datetime
+    simulated: bool
+    verdict: str
+    current_verdict: str
+    headline: str
+    games: int
+    games_set_aside: int
+    conflicts: int
+    unreadable: int
+    settings: dict[str, object]
+    cohorts: list[CohortSummary]
+    changes: tuple[str, ...] = ()
+    """Since the run before."""
+
+
+def summarise(audit: Audit, made_at: datetime, before: RunSummary | None) -> RunSummary:
+    records = audit.records
+    summary = RunSummary(
+        made_at=made_at,
+        simulated=audit.simulated,
+        verdict=audit.verdict,
+        current_verdict=audit.current_verdict,
+        headline=audit.headline,
+        games=records.games,
+        games_set_aside=records.games_set_aside,
+        conflicts=records.ledger.conflicts.count,
+        unreadable=records.ledger.unreadable.count,
+        settings=audit.provenance.settings,
+        cohorts=[
+            CohortSummary(
+                alarms=[check.id for check in cohort.checks if check.alarm],
+                **{name: getattr(cohort, name) for name in _COPIED},
+            )
+            for cohort in audit.cohorts
+        ],
+    )
+    return summary.model_copy(
+        update={"changes": tuple(_changes(before, summary)) if before else ()}
+    )
+
+
+_COPIED = [name for name in CohortSummary.model_fields if name != "alarms"]
+
+
+def _changes(before: RunSummary, now: RunSummary) -> list[str]:
+    changes = []
+    if before.verdict != now.verdict:
+        changes.append(f"The verdict changed from {before.verdict} to {now.verdict}.")
+    earlier = {cohort.label: cohort for cohort in before.cohorts}
+    for cohort in now.cohorts:
+        if statements := _cohort_changes(earlier.pop(cohort.label, None), cohort):
+            changes.append(f"{cohort.label}: {'; '.join(statements)}.")
+    changes += [f"{label}: no games are held to it any more." for label in earlier]
+    for what, old, new in [
+        ("Games set aside", before.games_set_aside, now.games_set_aside),
+        ("Records that contradict the store", before.conflicts, now.conflicts),
+        ("Unreadable files", before.unreadable, now.unreadable),
+    ]:
+        if old != new:
+            changes.append(f"{what}: {new:,}, from {old:,}.")
+    if keys := [key for key, value in now.settings.items() if before.settings.get(key) != value]:
+        changes.append(f"Settings changed: {', '.join(keys)}.")
+    return changes
+
+
+def _cohort_changes(before: CohortSummary | None, now: CohortSummary) -> list[str]:
+    if before is None:
+        return [f"new, with {wording.count(now.games, 'game')}, and {now.verdict}"]
+    statements = []
+    if before.verdict != now.verdict:
+        statements.append(f"now {now.verdict}, where it was {before.verdict}")
+    for noun, old, new in [
+        ("game", before.games, now.games),
+        ("roll", before.rolls, now.rolls),
+        ("impossible roll", before.impossible_rolls, now.impossible_rolls),
+    ]:
+        if old != new:
+            statements.append(
+                wording.count(abs(new - old), f"{'more' if new > old else 'fewer'} {noun}")
+            )
+    if alarms := [alarm for alarm in now.alarms if alarm not in before.alarms]:
+        others = [f"{len(alarms) - 3:,} more"] if len(alarms) > 3 else []
+        statements.append(f"newly in alarm: {wording.listing(alarms[:3] + others)}")
+    return statements

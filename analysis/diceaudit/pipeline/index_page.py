@@ -1,0 +1,63 @@
+"""The index page: the latest verdict, what changed, and every dated report."""
+
+from collections.abc import Mapping, Sequence
+
+from diceaudit import wording
+from diceaudit.pipeline.history import RunSummary
+from diceaudit.render.audit.verdicts import VERDICTS
+from diceaudit.report.document import (
+    SIMULATED,
+    Block,
+    Bullets,
+    Callout,
+    Column,
+    Document,
+    Inline,
+    Link,
+    Paragraph,
+    Section,
+    Table,
+    Verdict,
+)
+
+
+def index_page(title: str, runs: Mapping[str, RunSummary], notices: Sequence[str]) -> Document:
+    """`runs` maps each report's folder, from the page, to its summary; the latest comes last."""
+    latest = list(runs.values())[-1]
+    badge = VERDICTS[latest.verdict]
+    changed: Block = Bullets(latest.changes)
+    if notices:
+        changed = Paragraph(f"The findings are those of {_moment(latest)}.")
+    elif not latest.changes:
+        changed = Paragraph("Nothing that matters." if len(runs) > 1 else "This is the first run.")
+    rows = [
+        [
+            Link(_moment(run), f"{folder}/audit.html"),
+            VERDICTS[run.verdict],
+            run.games,
+            " ".join(run.changes) or None,
+            _other_files(f"{folder}/"),
+        ]
+        for folder, run in reversed(list(runs.items()))
+    ]
+    columns: list[Column | str] = ["Report", "Verdict", Column("Games", wording.number)]
+    links = Paragraph([Link("Read the report", "audit.html"), " · ", *_other_files("")])
+    return Document(
+        title,
+        [
+            *(Callout("Check the export", [Paragraph(notice)], "warn") for notice in notices),
+            Verdict(badge.tone, badge.text, latest.headline, [links]),
+            Section("What changed since the last run", [changed]),
+            Section("Dated reports", [Table("Newest first", [*columns, "Changes", "Also"], rows)]),
+        ],
+        subtitle=f"Latest report: {_moment(latest)}",
+        banner=SIMULATED if latest.simulated else "",
+    )
+
+
+def _other_files(folder: str) -> list[Inline]:
+    return [Link("PDF", f"{folder}audit.pdf"), " · ", Link("JSON", f"{folder}findings.json")]
+
+
+def _moment(run: RunSummary) -> str:
+    return f"{wording.day(run.made_at.date())}, {run.made_at:%H:%M} UTC"

@@ -1,0 +1,195 @@
+"""Decides what the records that were read change in the store, and what must be scored."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from diceaudit.config import Settings
+from diceaudit.errors import InputError
+from diceaudit.pipeline.handover import Changes, Order, Part, Run
+from diceaudit.pipeline.parts import PartWriter, write_batches
+from diceaudit.pipeline.ruling import rule_on, ruled_alike, ruling_key
+from diceaudit.pipeline.sharding import share_out
+from diceaudit.pipeline.survey import ShardRead, Survey
+from diceaudit.rolls.games import from_table, to_table
+from diceaudit.store.connection import confine, open_or_empty
+from diceaudit.store.games import ORIGIN, RULING, as_stored, count_games
+from diceaudit.store.joining import content
+from diceaudit.store.merging import Comparison
+from diceaudit.store.reconciling import Origin, Reconciled, Record, reconcile
+from diceaudit.store.schema import read_meta
+from diceaudit.store.sources import PROBLEMS, Problem, StoredSource, problem_table, read_sources
+from diceaudit.tallies.version import scoring_key
+
+SHARD_ROLLS = (500_000, 100_000_000)
+_GAMES_AT_ONCE = 2048
+
+
+def merge(run: Run, threads: int = 1) -> None:
+    order, survey = run.order(), run.load("survey", Survey)
+    shards = read_shards(run, survey)
+    read = [source for shard in shards for source in shard.sources]
+    failed = [source.source_id for source in read if source.problem]
+    folder = run.folder / "merge"
+    folder.mkdir(exist_ok=True)
+    with open_or_empty(order.workspace.store) as store:
+        _require_something(order, read, survey.unchanged, count_games(store))
+        confine(store, folder / "spill", threads)
+        meta = read_meta(store)
+        sources = read_sources(store) | {s.source_id: s for s in [*survey.relabelled, *read]}
+        superseded = set(survey.superseded)
+        origins = {i: Origin(s.label, s.name, i in superseded) for i, s in sources.items()}
+        parts = [part for shard in shards for part in shard.parts]
+        withdrawals = [each for each in survey.withdrawals if each.source_id not in failed]
+        paths = [Path(part.path) for part in parts]
+        comparison = Comparison(store, paths, origins, failed, withdrawals)
+        merger = _Merger(comparison, folder, order.settings)
+        merger.changes.rescoring = meta.get("scoring_key") != scoring_key(order.settings)
+        merger.take_new(parts)
+        merger.reconcile_differing(origins, order.request.replace)
+        new_rule = None if order.files else order.request.options.rule
+        outdated = meta.get("ruling_key") != ruling_key(order.settings)
+        if new_rule or outdated or merger.changes.rescoring:
+            merger.revisit_stored(new_rule)
+        run.save("merge", merger.finish(order.workers))
+
+
+def read_shards(run: Run, survey: Survey) -> list[ShardRead]:
+    return [run.load(f"read/{number}", ShardRead) for number in range(len(survey.threads))]
+
+
+def _require_something(
+    order: Order, read: Sequence[StoredSource], unchanged: int, stored_games: int
+) -> None:
+    reasons = [source.problem for source in read if source.problem]
+    if reasons and len(reasons) == len(read) and not unchanged:
+        more = [f"... and {len(reasons) - 10:,} more."] if len(reasons) > 10 else []
+        raise InputError("\n  ".join(["No file could be read.", *reasons[:10], *more]))
+    if not stored_games and not unchanged and not any(source.games for source in read):
+        places = ", ".join(order.request.records or [str(order.workspace.inbox.absolute())])
+        raise InputError(
+            f"There are no games in {places}, nor in the store. Name files or folders of records, "
+            "put them in data/records/, or try `diceaudit demo`."
+        )
+
+
+class _Row(NamedTuple):
+    record: Record
+    given_rule: str | None
+    is_stored: bool
+    stored_rule: str | None
+
+
+class _Merger:
+    def __init__(self, comparison: Comparison, folder: Path, settings: Settings) -> None:
+        self.changes = Changes(comparison.count_new(), known_games=comparison.count_seen_again())
+        self._comparison, self._folder, self._settings = comparison, folder, settings
+        self._as_read: list[Part] = []
+        self._audited = PartWriter(folder / "audited")
+        self._unscored = PartWriter(folder / "unscored")
+        self._rescored = PartWriter(folder / "rescored")
+
+    def take_new(self, parts: Sequence[Part]) -> None:
+        clean = self._comparison.clean_parts()
+        self._as_read = [part for part in parts if part.number in clean]
+        for games in self._comparison.other_new_games(clean):
+            self._add(games)
+
+    def reconcile_differing(self, origins: dict[int, Origin], replacing: bool) -> None:
+        leaving: dict[bool, list[str]] = {True: [], False: []}
+        problems: list[Problem] = []
+        rows = self._rows(self._comparison.differing_records())
+        by_game = (list(group) for _, group in groupby(rows, lambda row: row.record.game.game_id))
+        while batch := list(islice(by_game, _GAMES_AT_ONCE)):
+            results = [
+                reconcile([row.record for row in rows], origins, replacing) for rows in batch
+            ]
+            kept = as_stored(
+                to_table(result.record.game for result in results),
+                source_id=[result.record.source_id for result in results],
+                shared=[result.record.shared for result in results],
+                given_rule=[rows[0].given_rule for rows in batch],
+            )
+            kept = rule_on(kept, self._settings)
+            to_score = []
+            for (first, *_), result, rule in zip(
+                batch, results, kept["rule"].to_pylist(), strict=True
+            ):
+                problems += result.problems
+                changed = not first.is_stored or self._count_change(first.record, result)
+                to_score.append(changed or rule != first.stored_rule or self.changes.rescoring)
+                if first.is_stored:
+                    leaving[to_score[-1]].append(first.record.game.game_id)
+            self._add(kept.filter(pa.array(to_score)))
+            self._unscored.add(kept.filter(pc.invert(pa.array(to_score))))
+        for retract, game_ids in leaving.items():
+            self._comparison.drop(game_ids, retract)
+        write_batches(self._folder / "problems.parquet", PROBLEMS, [problem_table(problems)])
+
+    def revisit_stored(self, new_rule: str | None) -> None:
+        """Rules again on the games that no new record touched, without their files."""
+        # One --rule must not flatten games that were loaded under several.
+        overriding = len(self._comparison.given_rules()) <= 1
+        leaving: list[str] = []
+        for before in self._comparison.remaining_games():
+            given = before["given_rule"]
+            if new_rule:
+                given = new_rule if overriding else given.fill_null(new_rule)
+            after = rule_on(as_stored(before, given_rule=given), self._settings)
+            alike = ruled_alike(before, after)
+            changed = after.filter(pc.invert(alike))
+            leaving += changed["game_id"].to_pylist()
+            self._add(changed)
+            if self.changes.rescoring:
+                self._rescored.add(audited(after.filter(alike)))
+        self._comparison.drop(leaving)
+
+    def finish(self, workers: int) -> Changes:
+        retracted = PartWriter(self._folder / "retracted", sign=-1)
+        if not self.changes.rescoring:
+            for games in self._comparison.retracted_games():
+                retracted.add(audited(games))
+        ids = self._comparison.dropped_ids()
+        self.changes.dropped = write_batches(self._folder / "dropped.parquet", ids.schema, ids)
+        restated = self._comparison.restatements()
+        write_batches(self._folder / "restated.parquet", restated.schema, restated)
+        arriving = self._as_read + self._audited.finish()
+        self.changes.added = arriving + self._unscored.finish()
+        scored = arriving + self._rescored.finish() + retracted.finish()
+        self.changes.score_shards = share_out(
+            scored, lambda part: part.rolls, workers, *SHARD_ROLLS
+        )
+        return self.changes
+
+    def _add(self, games: pa.Table) -> None:
+        self._audited.add(audited(games))
+        self._unscored.add(games.filter(games["rule"].is_null()))
+
+    def _count_change(self, stored: Record, result: Reconciled) -> bool:
+        if result.replaced:
+            self.changes.replaced.append(stored.game.game_id)
+        elif content(result.record.game) != content(stored.game):
+            self.changes.grown_games += 1
+        else:
+            self.changes.known_games += not result.problems
+            return False
+        return True
+
+    def _rows(self, batches: Iterable[pa.Table]) -> Iterator[_Row]:
+        for batch in batches:
+            ruled = rule_on(batch, self._settings)
+            before = batch.select(["is_stored", "rule"]).to_pylist()
+            details = ruled.select([*ORIGIN.names, *RULING.names]).to_pylist()
+            for game, row, old in zip(from_table(ruled), details, before, strict=True):
+                fault = None if row["set_aside_by"] == "config" else row["set_aside_by"]
+                why = row["set_aside_place"] or "", row["set_aside_reason"] or ""
+                record = Record(game, row["source_id"], row["shared"], row["rule"], fault, *why)
+                yield _Row(record, row["given_rule"], old["is_stored"], old["rule"])
+
+
+def audited(games: pa.Table) -> pa.Table:
+    return games.filter(games["rule"].is_valid()) if games["rule"].null_count else games

@@ -1,0 +1,172 @@
+"""Reads one shard of the files into Parquet parts."""
+
+import traceback
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from diceaudit.config import Settings
+from diceaudit.errors import InputError
+from diceaudit.pipeline.handover import Options, Part, Run, loads
+from diceaudit.pipeline.parts import PartWriter
+from diceaudit.pipeline.ruling import rule_on
+from diceaudit.pipeline.survey import ReadShard, ShardRead, Task, content_hash, in_force
+from diceaudit.rules import parse_rule
+from diceaudit.sources.contract import Hints, Reading, SetAside
+from diceaudit.sources.discover import RecordFile
+from diceaudit.sources.read import read_file
+from diceaudit.store.games import as_stored
+from diceaudit.store.sources import PROBLEMS, Examined, Problem, StoredSource, problem_table
+
+MAX_NOTES = 20
+_RULED_TOGETHER = 256
+
+
+def read(run: Run, number: int, threads: int = 1) -> None:
+    shard = run.load(f"read/{number}.plan", ReadShard)
+    settings = shard.settings
+    result = ShardRead(problems=str(run.folder / f"read/{number}.problems.parquet"))
+    with (
+        pq.ParquetWriter(result.problems, PROBLEMS) as problems,
+        ThreadPoolExecutor(1) as background,
+    ):
+        sink = _Sink(run, number, shard, settings, problems)
+        for task in shard.tasks:
+            hashing = None if task.source.sha256 else background.submit(content_hash, task.path)
+            source, inspections = _read_source(task, settings, threads, sink)
+            result.sources.append(replace(source, sha256=hashing.result()) if hashing else source)
+            result.inspections += inspections
+    result.parts = sink.finish()
+    run.save(f"read/{number}", result)
+
+
+class _Sink:
+    """Takes what is read. Small files are ruled on in batches, as each call has a fixed cost."""
+
+    def __init__(
+        self,
+        run: Run,
+        number: int,
+        shard: ReadShard,
+        settings: Settings,
+        problems: pq.ParquetWriter,
+    ) -> None:
+        self._run, self._job, self._forgotten = run, f"read-{number}", shard.forgotten
+        self._settings, self._problems = settings, problems
+        self._writer = PartWriter(run.folder / "read/part", shard=number)
+        self._waiting: list[tuple[pa.Table, int, str | None]] = []
+        self._games = self._passed_on = 0
+
+    def add_games(self, games: pa.Table, source_id: int, given_rule: str | None) -> None:
+        self._waiting.append((games, source_id, given_rule))
+        self._games += len(games)
+        if self._games - self._passed_on >= _RULED_TOGETHER:
+            self._pass_on()
+
+    def add_problems(self, problems: list[Problem]) -> None:
+        if problems:
+            self._problems.write(problem_table(problems))
+
+    def finish(self) -> list[Part]:
+        if self._waiting:
+            self._pass_on()
+        return self._writer.finish()
+
+    def _pass_on(self) -> None:
+        tables, source_ids, given_rules = zip(*self._waiting, strict=True)
+        of_game = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
+        games = as_stored(
+            self._forgotten.scrub(pa.concat_tables(tables).combine_chunks()),
+            source_id=pa.array(source_ids, pa.int32()).take(of_game),
+            given_rule=pa.array(given_rules, pa.string()).take(of_game),
+        )
+        self._writer.add(rule_on(games, self._settings))
+        self._waiting, self._passed_on = [], self._games
+        self._run.report_progress(self._job, self._games)
+
+
+def _read_source(
+    task: Task, settings: Settings, threads: int, sink: _Sink
+) -> tuple[StoredSource, list[Examined]]:
+    source, source_id = task.source, task.source.source_id
+    options = in_force(loads(Options, source.options), settings)
+    rule = options.rule or settings.rule
+    dice = parse_rule(rule).dice if rule else None
+    hints = Hints(dice, options.columns, options.date_order, threads)
+    games, formats, notes, skipped = 0, set(), dict[str, None](), list[str]()
+    examined = Counter[str]()
+    try:
+        for reading in _readings(RecordFile(Path(task.path), source.name), hints):
+            if options.separate_ids:
+                reading = _with_own_ids(reading, source.name)
+            if len(reading.games):
+                sink.add_games(reading.games, source_id, options.rule)
+                formats.update(reading.games["format"].unique().to_pylist())
+            sink.add_problems(_problems_in(reading, source_id))
+            games += len(reading.games) + len(reading.set_aside)
+            notes |= dict.fromkeys(reading.notes)
+            skipped += reading.skipped
+            for inspection in reading.inspections:
+                examined[inspection.check] += inspection.examined
+    except InputError as error:
+        return replace(source, problem=str(error)), []
+    source = replace(
+        source,
+        format=", ".join(sorted(formats)),
+        games=games,
+        notes=tuple(notes)[:MAX_NOTES],
+        problem=None,
+        skipped=tuple(skipped),
+    )
+    return source, [Examined(source_id, *counted) for counted in examined.items()]
+
+
+def _readings(file: RecordFile, hints: Hints) -> Iterator[Reading]:
+    """One file that trips a reader must not stop every night's audit of the rest."""
+    try:
+        yield from read_file(file, hints)
+    except (InputError, OSError, MemoryError):
+        raise
+    except Exception as error:
+        traceback.print_exc()
+        raise InputError(
+            f"{file.label} met a fault in diceaudit's reader ({type(error).__name__}). "
+            "Please report it, with the job's log from data/.runs/."
+        ) from error
+
+
+def _problems_in(reading: Reading, source_id: int) -> list[Problem]:
+    def problem(kind: str, check: str | None, found: SetAside) -> Problem:
+        place = ", ".join(filter(None, (reading.member, found.place)))
+        return Problem(source_id, kind, check, found.game_id, place, found.reason)
+
+    failed = [(each.check, found) for each in reading.inspections for found in each.failures]
+    rejected = [problem("rejected", None, found) for found in reading.set_aside]
+    return rejected + [problem("failed", *failure) for failure in failed]
+
+
+def _with_own_ids(reading: Reading, name: str) -> Reading:
+    prefix = "/".join(filter(None, (name, reading.member))) + "/"
+    ids = reading.games["game_id"]
+    longer = pc.binary_join_element_wise(prefix, ids, "")
+    own_ids = pc.if_else(reading.games["named_after_file"], ids, longer)
+
+    def renamed(found: SetAside) -> SetAside:
+        return found if found.game_id == name else replace(found, game_id=prefix + found.game_id)
+
+    return replace(
+        reading,
+        games=reading.games.set_column(0, "game_id", own_ids),
+        set_aside=[renamed(found) for found in reading.set_aside],
+        inspections=[
+            replace(each, failures=[renamed(found) for found in each.failures])
+            for each in reading.inspections
+        ],
+    )

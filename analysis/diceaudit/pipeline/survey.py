@@ -1,0 +1,258 @@
+"""The first step: which files are new or changed, and how to share out the reading."""
+
+import hashlib
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from itertools import chain, count
+from pathlib import Path
+
+from diceaudit.config import Settings
+from diceaudit.pipeline.handover import FoundFile, Options, Order, Part, Run, dumps, loads
+from diceaudit.pipeline.ordering import parts_of
+from diceaudit.pipeline.sharding import share_out
+from diceaudit.rules import Dice, parse_rule
+from diceaudit.sources.discover import printable
+from diceaudit.store.connection import open_or_empty
+from diceaudit.store.forgetting import Forgotten, read_forgotten
+from diceaudit.store.merging import Withdrawal
+from diceaudit.store.revision import upgrade
+from diceaudit.store.sources import (
+    Examined,
+    StoredFile,
+    StoredSource,
+    read_files,
+    read_sources,
+    sources_with,
+)
+
+BIG_FILE_BYTES = 64 << 20
+"""From this size on a file is a job of its own, with several threads."""
+MAX_READ_THREADS = 4
+SHARD_BYTES = (16 << 20, 4 << 30)
+_PER_FILE_BYTES = 100_000
+_PACKED_RATIO = 8
+
+
+@dataclass(frozen=True)
+class Task:
+    path: str
+    source: StoredSource
+    """Its `sha256` is empty where the reading job is to work it out."""
+
+
+@dataclass(frozen=True)
+class ReadShard:
+    tasks: tuple[Task, ...]
+    settings: Settings
+    forgotten: Forgotten
+
+
+@dataclass
+class ShardRead:
+    sources: list[StoredSource] = field(default_factory=list)
+    """Whatever the parts hold of one with a `problem` must be ignored."""
+    inspections: list[Examined] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
+    problems: str = ""
+    """The Parquet file of bad rows and failed inspections."""
+
+
+@dataclass
+class Survey:
+    threads: list[int] = field(default_factory=list)
+    """Of each read shard."""
+    files: list[StoredFile] = field(default_factory=list)
+    """Those that are new or changed."""
+    moved: list[str] = field(default_factory=list)
+    """Paths that files have left."""
+    relabelled: list[StoredSource] = field(default_factory=list)
+    unchanged: int = 0
+    """How many sources need no reading."""
+    superseded: list[int] = field(default_factory=list)
+    withdrawals: list[Withdrawal] = field(default_factory=list)
+    gone: list[int] = field(default_factory=list)
+    """Sources with a problem, whose files no longer exist."""
+
+
+def survey(run: Run) -> None:
+    order = run.order()
+    upgrade(order.workspace.store, run.folder)
+    with open_or_empty(order.workspace.store) as store:
+        surveyor = _Surveyor(order, read_sources(store), read_files(store))
+        conflicting, rejecting = sources_with(store, "conflict"), sources_with(store, "rejected")
+        forgotten = read_forgotten(store)
+    tasks, result = surveyor.plan(conflicting, rejecting)
+    for number, (shard, threads) in enumerate(_shards(tasks, order.workers)):
+        run.save(f"read/{number}.plan", ReadShard(tuple(shard), order.settings, forgotten))
+        result.threads.append(threads)
+    run.save("survey", result)
+
+
+def in_force(options: Options, settings: Settings) -> Options:
+    """A file's options over those of the config. Its `rule` stays the one that was given."""
+    return options.over(Options(None, settings.columns, settings.date_order, settings.separate_ids))
+
+
+def content_hash(path: str) -> str:
+    """Empty where the file cannot be read, which the reading step then explains."""
+    digest = hashlib.sha256()
+    try:
+        for part in parts_of(Path(path)):
+            with part.open("rb") as stream:
+                while block := stream.read(4 << 20):
+                    digest.update(block)
+    except OSError:
+        return ""
+    return digest.hexdigest()
+
+
+class _Surveyor:
+    def __init__(
+        self, order: Order, sources: dict[int, StoredSource], files: dict[str, StoredFile]
+    ) -> None:
+        self.order, self.sources, self.files = order, sources, files
+        self.result = Survey()
+        self.new_ids = count(max(sources, default=0) + 1)
+        self.names = {source.name for source in sources.values()}
+        self.found = {printable(file.path) for file in order.files}
+        self.paths: dict[int, list[str]] = defaultdict(list)
+        for file in files.values():
+            self.paths[file.source_id].append(file.path)
+
+    def plan(self, conflicting: set[int], rejecting: set[int]) -> tuple[list[Task], Survey]:
+        known, fresh = self._by_content()
+        superseded = {
+            source_id
+            for source_id, paths in self.paths.items()
+            if source_id not in known and self.found.intersection(paths)
+            if not self._elsewhere(source_id)
+        }
+        tasks = [self._first_reading(copies, sha256, superseded) for copies, sha256 in fresh]
+        revisited = [self._revisit(self.sources[each], copies) for each, copies in known.items()]
+        for task in revisited:
+            stored = self.sources[task.source.source_id]
+            if task.source.reading_key != stored.reading_key:
+                apart = (json.loads(each.reading_key)["apart"] for each in (stored, task.source))
+                self.result.withdrawals.append(Withdrawal(stored.source_id, len(set(apart)) > 1))
+        retrying = self.order.request.replace or self.result.withdrawals
+        for task in revisited:
+            source, stored = task.source, self.sources[task.source.source_id]
+            relabelled = source.label != stored.label
+            if source.source_id in conflicting and relabelled:
+                # A new name is how a one-game file is told from the game that it contradicts.
+                if self._shares_name(source):
+                    source = replace(source, name=self._free_name(known[source.source_id][0]))
+                tasks.append(Task(task.path, source))
+            elif (
+                stored.problem
+                or source.reading_key != stored.reading_key
+                or (retrying and source.source_id in conflicting)
+            ):
+                tasks.append(task)
+            else:
+                self.result.unchanged += 1
+                self.result.relabelled += [source] if source != stored else []
+        troubled = conflicting | rejecting | {i for i, s in self.sources.items() if s.problem}
+        self.result.gone = sorted(i for i in troubled - known.keys() if not self._elsewhere(i))
+        self.result.superseded = sorted(superseded)
+        return tasks, self.result
+
+    def _by_content(self) -> tuple[dict[int, list[FoundFile]], list[tuple[list[FoundFile], str]]]:
+        """The files that hold each stored source, and the files that hold each new content."""
+        known: dict[int, list[FoundFile]] = defaultdict(list)
+        fresh: dict[tuple[str, str], list[FoundFile]] = defaultdict(list)
+        changed = []
+        for file in sorted(self.order.files, key=lambda file: _plainness(file.path)):
+            stored = self.files.get(printable(file.path))
+            if stored and stored.stamp == file.stamp:
+                known[stored.source_id].append(file)
+            else:
+                changed.append(file)
+        # A file of a size not seen before is new whatever its hash, which can wait for its job.
+        sizes = Counter(file.bytes for file in changed)
+        sizes.update(source.bytes for source in self.sources.values())
+        suspects = [file.path for file in changed if sizes[file.bytes] > 1]
+        with ThreadPoolExecutor(self.order.workers) as pool:
+            hashes = dict(zip(suspects, pool.map(content_hash, suspects), strict=True))
+        by_hash = {each.sha256: each.source_id for each in self.sources.values() if each.sha256}
+        for file in changed:
+            sha256 = hashes.get(file.path, "")
+            if sha256 in by_hash:
+                known[by_hash[sha256]].append(file)
+                self._note(file, by_hash[sha256])
+            else:
+                fresh[sha256, "" if sha256 else file.path].append(file)
+        return known, [(copies, sha256) for (sha256, _), copies in fresh.items()]
+
+    def _first_reading(self, copies: list[FoundFile], sha256: str, superseded: set[int]) -> Task:
+        file, source_id = copies[0], next(self.new_ids)
+        options, name = self.order.request.options, None
+        if before := self.files.get(printable(file.path)):
+            earlier = self.sources[before.source_id]
+            options = options.over(loads(Options, earlier.options))
+            # A copy that was then edited is a game of its own; the original, grown, is not.
+            if earlier.source_id in superseded or earlier.name == file.name:
+                name = earlier.name
+        for copy in copies:
+            self._note(copy, source_id)
+        name = name or self._free_name(file)
+        reading = dumps(options), self._reading_key(options)
+        label = printable(file.path)
+        return Task(file.path, StoredSource(source_id, label, sha256, file.bytes, name, *reading))
+
+    def _revisit(self, source: StoredSource, copies: list[FoundFile]) -> Task:
+        here, elsewhere = (
+            [printable(each.path) for each in copies],
+            self._elsewhere(source.source_id),
+        )
+        left = set(self.paths[source.source_id]) - self.found - set(elsewhere)
+        self.result.moved += sorted(left)
+        options = self.order.request.options.over(loads(Options, source.options))
+        label = min(here + elsewhere, key=_plainness)
+        reading = {"options": dumps(options), "reading_key": self._reading_key(options)}
+        return Task(copies[0].path, replace(source, label=label, **reading))  # type: ignore[arg-type]
+
+    def _elsewhere(self, source_id: int) -> list[str]:
+        """Where it still lies, outside the files of this run."""
+        others = (path for path in self.paths[source_id] if path not in self.found)
+        return [path for path in others if Path(path).exists()]
+
+    def _note(self, file: FoundFile, source_id: int) -> None:
+        self.result.files.append(StoredFile(printable(file.path), file.stamp, source_id))
+
+    def _shares_name(self, source: StoredSource) -> bool:
+        return sum(each.name == source.name for each in self.sources.values()) > 1
+
+    def _free_name(self, file: FoundFile) -> str:
+        in_folder = printable(f"{Path(file.path).absolute().parent.name}/") + file.name
+        numbered = (f"{file.name} ({number})" for number in count(2))
+        name = next(n for n in chain([file.name, in_folder], numbered) if n not in self.names)
+        self.names.add(name)
+        return name
+
+    def _reading_key(self, options: Options) -> str:
+        settings = self.order.settings
+        full, rule = in_force(options, settings), options.rule or settings.rule
+        dice = parse_rule(rule).dice if rule else Dice()
+        how = [options.rule, str(dice), full.columns, full.date_order]
+        return json.dumps({"how": how, "apart": full.separate_ids}, sort_keys=True)
+
+
+def _plainness(path: str) -> tuple[int, str]:
+    """Of several copies, `a.csv` is named rather than `a copy.csv`."""
+    return len(path), path
+
+
+def _shards(tasks: Sequence[Task], workers: int) -> Iterator[tuple[list[Task], int]]:
+    def work(task: Task) -> int:
+        packed = task.path.lower().endswith(("gz", ".zip", ".parquet"))
+        return _PER_FILE_BYTES + task.source.bytes * (_PACKED_RATIO if packed else 1)
+
+    total = sum(map(work, tasks))
+    big = max(BIG_FILE_BYTES, total // (2 * workers))
+    yield from (([task], min(workers, MAX_READ_THREADS)) for task in tasks if work(task) >= big)
+    small = [task for task in tasks if work(task) < big]
+    yield from ((shard, 1) for shard in share_out(small, work, workers, *SHARD_BYTES))

@@ -1,0 +1,244 @@
+"""What a report is made of. One document is written as HTML, as PDF and as CSV tables.
+
+No string is ever parsed as markup: emphasis and links are objects, so users' text stays text.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+Tone = Literal["good", "bad", "warn", "neutral"]
+
+
+@dataclass(frozen=True)
+class Strong:
+    text: str
+
+
+@dataclass(frozen=True)
+class Code:
+    """An id, a rule or a command."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Badge:
+    text: str
+    tone: Tone = "neutral"
+
+
+@dataclass(frozen=True)
+class Link:
+    """`target` is "#" and a section's anchor, a relative path or an https address."""
+
+    text: str
+    target: str
+
+
+Inline = str | Strong | Code | Badge | Link
+Text = Inline | Sequence[Inline]
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+    small: bool = False
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[Text]
+    numbered: bool = False
+
+
+@dataclass(frozen=True)
+class Definitions:
+    """Short labels, each with its statement."""
+
+    items: Sequence[tuple[str, Text]]
+
+
+@dataclass(frozen=True)
+class KeyFigures:
+    """A row of large values, each with its label: ("28,011", "rolls")."""
+
+    items: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The box that answers the reader's question."""
+
+    tone: Tone
+    label: str
+    headline: Text
+    blocks: Sequence[Block] = ()
+
+
+@dataclass(frozen=True)
+class Callout:
+    """A caveat or a quoted reply, set off from the text around it."""
+
+    title: str
+    blocks: Sequence[Block]
+    tone: Tone = "neutral"
+
+
+@dataclass(frozen=True)
+class Key:
+    """One entry of a figure's legend."""
+
+    label: str
+    colour: str
+    shape: Literal["area", "line", "dashed", "dot", "ring", "diamond", "square", "triangle"]
+
+
+@dataclass(frozen=True)
+class Chart:
+    """One drawn panel. See `charts.draw`."""
+
+    svg: str
+    keys: tuple[Key, ...] = ()
+    narrow_svg: str | None = None
+    """What a phone shows in place of a panel that is as wide as the page."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Panels stand two abreast, and one above the other on a phone."""
+
+    title: str
+    charts: Sequence[Chart]
+    reading: Text
+    alt: str
+    note: Text = ""
+
+
+class Span(NamedTuple):
+    """A cell that is shown as "low to high", and takes two columns in CSV."""
+
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
+class Column:
+    """With `show`, cells are numbers: pages word them with it, and CSV keeps their values."""
+
+    heading: str
+    show: Callable[[Any], str] | None = None
+    csv_heading: str = ""
+    """Where the values are not what `heading` says, such as the logarithms of what is shown."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """A cell is a `Text`, a number, a `Span`, or None where there is no value."""
+
+    title: str
+    columns: Sequence[Column | str]
+    rows: Sequence[Sequence[Any]]
+    note: Text = ""
+    flagged: Sequence[int] = ()
+    """Indexes of the rows to draw the eye to."""
+    name: str = ""
+    """The stem of the CSV file; the title serves where there is none."""
+    limit: int | None = None
+    """The most rows that a page shows. CSV has them all."""
+    pdf_limit: int | None = None
+    """A lower limit for the PDF, where nothing can be folded away."""
+
+    @property
+    def typed_columns(self) -> list[Column]:
+        return [Column(each) if isinstance(each, str) else each for each in self.columns]
+
+
+@dataclass(frozen=True)
+class Details:
+    """Folded away in HTML; printed in the PDF unless `in_pdf` is off."""
+
+    summary: str
+    blocks: Sequence[Block]
+    in_pdf: bool = True
+
+
+@dataclass(frozen=True)
+class Interactive:
+    """For HTML only; the PDF, a printout and a browser with no scripts get `stand_in`.
+
+    `markup`, `style` and `script` are trusted, so they must hold nothing from the records. That
+    goes in `data`. The script is the body of a function of `root` (the element) and `data`.
+    """
+
+    markup: str
+    script: str
+    data: Any
+    style: str = ""
+    stand_in: Sequence[Block] = ()
+
+
+@dataclass(frozen=True)
+class Section:
+    """Sections nest. The outer two levels are listed in the contents."""
+
+    title: str
+    blocks: Sequence[Block]
+    anchor: str = ""
+    """For `Link`; made from the title where there is none."""
+    new_page: bool = False
+
+
+@dataclass(frozen=True)
+class Contents:
+    """Where the list of sections goes."""
+
+    depth: Literal[1, 2] = 2
+
+
+Block = (
+    Paragraph
+    | Bullets
+    | Definitions
+    | KeyFigures
+    | Verdict
+    | Callout
+    | Figure
+    | Table
+    | Details
+    | Interactive
+    | Section
+    | Contents
+)
+
+SIMULATED = "Simulated data: these are not real games"
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    blocks: Sequence[Block]
+    subtitle: Text = ""
+    banner: str = ""
+    """Stays in view in HTML, and heads every page of the PDF."""
+    footer: str = ""
+
+
+def walk(blocks: Sequence[Block]) -> Iterator[Block]:
+    """Every block, however deep, in reading order."""
+    for block in blocks:
+        yield block
+        if isinstance(block, Interactive):
+            yield from walk(block.stand_in)
+        elif isinstance(block, Verdict | Callout | Details | Section):
+            yield from walk(block.blocks)
+
+
+def inlines(text: Text) -> Sequence[Inline]:
+    return [text] if isinstance(text, Inline) else text
+
+
+def plain_text(text: Text) -> str:
+    return "".join(part if isinstance(part, str) else part.text for part in inlines(text))

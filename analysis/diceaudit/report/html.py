@@ -1,0 +1,53 @@
+"""A document as one HTML file that needs nothing else and asks the network for nothing."""
+
+import re
+from base64 import b64encode
+from hashlib import sha256
+from itertools import count
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from diceaudit.report.document import Document, Interactive, walk
+from diceaudit.report.layout import lay_out
+
+TEMPLATES = Path(__file__).parent / "templates"
+_TAG = re.compile(r"<[^>]*>")
+_ID_OR_REFERENCE = re.compile(r'( id="|href="#|url\(#)')
+
+
+def to_html(document: Document) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    serials = count(1)
+    environment.filters["inline_svg"] = lambda svg: _with_own_ids(svg, f"svg{next(serials)}-")
+    environment.filters["wrapped_script"] = _wrapped
+    scripts = [block.script for block in walk(document.blocks) if isinstance(block, Interactive)]
+    return environment.get_template("page.html").render(
+        page=lay_out(document, for_pdf=False),
+        allowed_scripts=" ".join(_fingerprint(_wrapped(each)) for each in scripts) or "'none'",
+    )
+
+
+def _with_own_ids(svg: str, prefix: str) -> Markup:
+    """Only tags are touched, as a label may well read like an attribute."""
+    return Markup(_TAG.sub(lambda tag: _ID_OR_REFERENCE.sub(rf"\1{prefix}", tag[0]), svg))
+
+
+def _wrapped(script: str) -> Markup:
+    return Markup(
+        "{ const block = document.currentScript.parentElement;\n"
+        f"(function (root, data) {{\n{script}\n}})"
+        "(block.firstElementChild, JSON.parse(block.dataset.json));\n"
+        'block.classList.add("live"); }'
+    )
+
+
+def _fingerprint(script: str) -> str:
+    return f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'"

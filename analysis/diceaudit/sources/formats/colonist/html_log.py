@@ -1,0 +1,113 @@
+"""Colonist's game log, saved from the page. The faces exist only as the images' `alt` text.
+
+The page keeps only the messages near the scroll position, so a saved log may have holes, or be
+several overlapping copies pasted together. `data-index` puts the messages in order.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from html import unescape
+
+from diceaudit.rolls.games import Game
+from diceaudit.sources.contract import Hints, Reader, Reading, Source
+from diceaudit.sources.formats import parsing
+
+FORMAT = "colonist-log"
+
+_MESSAGE = re.compile(r"""\sdata-index=["']?([0-9]{1,7})\b""")
+_TAG = re.compile(r"<[^<>]*>")
+_DIE = re.compile(r"""\salt=["']?dice_(?:red_)?([0-9]{1,3})\b""")
+_NAME = re.compile(r"""<span\s[^<>]{0,300}color:[^<>]{0,300}>([^<>]{1,300})</span\s*>""")
+
+
+@dataclass(frozen=True)
+class _Message:
+    line: int
+    player: str
+    words: str
+    """What follows the player's name."""
+    faces: tuple[int, ...]
+
+
+def recognises(source: Source) -> bool:
+    head = parsing.head_text(source)
+    if not head.lstrip().startswith("<"):
+        return False
+    return "colonist" in head.lower() or bool(_MESSAGE.search(head) and _DIE.search(head))
+
+
+def read(source: Source, hints: Hints) -> Iterator[Reading]:
+    with parsing.refusing_damage(source, "a Colonist game log"):
+        try:
+            reading = _read_game(source, _messages(parsing.whole_text(source)))
+        except parsing.BadRollError as error:
+            reading = Reading(set_aside=[error.set_aside(source.name)])
+    yield reading
+
+
+def _messages(page: str) -> dict[int, _Message]:
+    if page.rfind("<") > page.rfind(">"):
+        raise ValueError("it ends inside a tag")
+    parts = _MESSAGE.split(page)
+    messages: dict[int, _Message] = {}
+    line = 1 + parts[0].count("\n")
+    for number, markup in zip(map(int, parts[1::2]), parts[2::2], strict=True):
+        if name := _NAME.search(markup):
+            words = " ".join(_TAG.sub(" ", markup[name.end() :]).split()[:3])
+            faces = tuple(map(int, _DIE.findall(markup)))
+            message = _Message(line, unescape(name[1]).strip(), words, faces)
+        else:
+            message = _Message(line, "", "", ())
+        # The chat panel numbers its messages too, so a roll outranks whatever shares its number.
+        earlier = messages.setdefault(number, message)
+        if message.faces and earlier.faces and message.faces != earlier.faces:
+            raise parsing.BadRollError(f"line {line}", f"Message {number} has two different rolls.")
+        if message.faces and not earlier.faces:
+            messages[number] = message
+        line += markup.count("\n")
+    if not messages:
+        raise ValueError("it has no numbered messages; copy the log panel's HTML, not its text")
+    return dict(sorted(messages.items()))
+
+
+def _read_game(source: Source, messages: dict[int, _Message]) -> Reading:
+    rolls = {number: item for number, item in messages.items() if item.faces}
+    pairs = [parsing.checked_faces(roll.faces, f"line {roll.line}") for roll in rolls.values()]
+    # Each message's count of missing messages before it.
+    missing = {number: number - rank for rank, number in enumerate(messages)}
+    first_roll = next(iter(rolls), 0)
+    opening = [item for number, item in messages.items() if number < first_roll]
+    placers = [item.player for item in opening if item.words.startswith("placed")]
+    from_start = missing.get(first_roll) == 0
+    order = list(dict.fromkeys([*placers, *(roll.player for roll in rolls.values())]))
+    # Seats count from whoever moved first, which a log without its opening does not show.
+    seats = parsing.seat_numbers(order) if from_start else {}
+    holes = [missing[number] for number in rolls]
+    broken = len(set(holes)) > 1
+    winners = [item.player for item in messages.values() if item.words.startswith("won the game")]
+    indexes, index = [], 0
+    for rank, hole in enumerate(holes):
+        index += 2 if rank and hole != holes[rank - 1] else 1
+        indexes.append(index)
+    game = Game(
+        source.name,
+        FORMAT,
+        **parsing.thrown(pairs),
+        seats=[seats[roll.player] for roll in rolls.values()] if seats else None,
+        indexes=indexes if broken else None,
+        lines=[roll.line for roll in rolls.values()],
+        named_after_file=True,
+        completed=bool(winners),
+        # A hole hides an unknown number of rolls, so places in a deck cannot be counted.
+        starts_midway=broken or not from_start,
+        takes_turns=from_start and not broken,
+        players=len(seats) if placers else 0,
+        winner=seats.get(winners[0], 0) if winners else 0,
+        player_ids=list(seats) or None,
+    )
+    notes = ["Messages are missing from the log, and rolls may be."] if game.starts_midway else []
+    return parsing.one_game(source, game, notes=notes)
+
+
+READER = Reader(FORMAT, recognises, read)

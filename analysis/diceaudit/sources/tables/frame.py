@@ -1,0 +1,250 @@
+"""A table with its header found and its clutter taken out."""
+
+import re
+import shlex
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from diceaudit.errors import InputError
+from diceaudit.sources import limits
+from diceaudit.sources.discover import printable
+from diceaudit.sources.tables import clutter
+from diceaudit.sources.tables.clutter import Sieve, section_name
+from diceaudit.sources.tables.column import Column
+from diceaudit.sources.tables.grid import Cells, Grid, NoRollsError, Part, Row, check_width
+from diceaudit.sources.tables.header_row import find_header, is_bracketed, is_number, transposed
+from diceaudit.sources.tables.headers import VAGUE_INDEXES, is_derived, key_of, role_of
+from diceaudit.sources.tables.plan import Remarks
+from diceaudit.sources.tables.values import whole
+
+_TITLE = "Skipped above the table"
+
+
+@dataclass(frozen=True)
+class Frame:
+    grid: Grid
+    name: str
+    """The id of its game, if it names none."""
+    header_width: int
+    """0 where there is no header."""
+    columns: list[Column]
+    body: list[Row]
+    """The sample's rows of data."""
+    sections: list[tuple[int, str]]
+    """The line and name of each heading such as `Game 2`."""
+    _skipped: list[tuple[int, str]]
+    _sieve: Sieve
+    _first_line: int
+
+    @property
+    def headed(self) -> bool:
+        return self.header_width > 0
+
+    def parts(self, remarks: Remarks) -> Iterator[Part]:
+        width = len(self.columns)
+        self._remark_on_sample(remarks)
+        if self.grid.complete:
+            yield partial(Cells.of, self.body, width)
+        else:
+            yield from (partial(self._sifted, part, remarks) for part in self.grid.parts(width))
+
+    def lines(self, remarks: Remarks) -> Iterator[Row]:
+        """The rows one by one, each as long as it was written."""
+        self._remark_on_sample(remarks)
+        if self.grid.complete:
+            yield from self.body
+            return
+        below = (row for row in self.grid.rows() if row.line >= self._first_line)
+        for row, remark in self._sieve.sift_rows(below):
+            if remark:
+                remarks.add(remark, [row.line])
+            else:
+                yield row
+
+    def rows(self, remarks: Remarks) -> Iterator[Row]:
+        """The same, each as wide as the table. For layouts with a game to a row."""
+        width = len(self.columns)
+        for line, cells in self.lines(remarks):
+            if any(cells[width:]) and self.columns[-1].role != "notes":
+                raise InputError(
+                    f"{self.grid.label}, line {line} has more cells than the header. "
+                    "Remove or quote the stray separator."
+                )
+            yield Row(line, cells + [""] * (width - len(cells)))
+
+    def divides(self, one: Column, other: Column) -> bool:
+        """Whether an empty column between the two makes them parts of different tables."""
+        left, right = sorted((one.position, other.position))
+        gap = any(not (column.header or column.filled) for column in self.columns[left:right])
+        return gap and len(one.filled) != len(other.filled)
+
+    def ask(self, doubt: str, *answers: tuple[str, str]) -> InputError:
+        """An error that offers each answer: a condition, and the options to add if it holds."""
+        offers = " ".join(f"{condition}, add {options}." for condition, options in answers)
+        return InputError(f"{self.grid.label} is ambiguous: {doubt}. {offers}")
+
+    def no_rolls(self, why: str) -> NoRollsError:
+        return NoRollsError(f"{self.grid.label} holds no rolls: {why}")
+
+    def _remark_on_sample(self, remarks: Remarks) -> None:
+        for line, remark in self._skipped:
+            if self.grid.complete or line < self._first_line:
+                remarks.add(remark, [line])
+
+    def _sifted(self, part: Part, remarks: Remarks) -> Cells:
+        cells = part()
+        return self._sieve.sift(cells.where(cells.lines >= self._first_line), remarks)
+
+
+def option(role: str, column: Column | None) -> str:
+    """The option, ready for a shell, that gives a column this role, or gives the role to none."""
+    return "--column " + shlex.quote(f"{role}={printable(column.name) if column else ''}")
+
+
+def frame_of(grid: Grid, name: str) -> Frame:
+    rows = [row for row in grid.sample if any(row.cells)]
+    header = Row(0, grid.headers) if grid.headers is not None else None
+    if header is None:
+        if grid.separator == " ":
+            rows = [_as_heading(row) for row in rows]
+        rows = (grid.complete and transposed(rows)) or rows
+        header = find_header(rows, grid.separator == " ")
+    first_line = _first_data_line(rows, header) if grid.headers is None else 1
+    headers = header.cells if header else []
+    below = [row for row in rows if row.line >= first_line]
+    if grid.separator and _has_row_names(headers, below):
+        headers = ["", *headers]
+    sieve = _sieve(headers, below)
+    sifted = _keeping_a_lone_tally(list(sieve.sift_rows(below)))
+    body = [row for row, kind in sifted if not kind]
+    skipped = [(row.line, kind) for row, kind in sifted if kind]
+    skipped += [
+        (row.line, clutter.COMMENT if clutter.is_comment(row.filled[0]) else _TITLE)
+        for row in rows
+        if row.line < first_line and not (header and row.line == header.line)
+    ]
+    if grid.complete and _ends_in_sums(body):
+        skipped.append((body.pop().line, clutter.SUMMARY))
+    headings = [(row.line, section_name(row)) for row in rows if grid.complete]
+    sections = [(line, heading) for line, heading in headings if heading]
+    columns = _columns(grid, headers, body)
+    sections = sections if len(sections) > 1 else []
+    return Frame(grid, name, len(headers), columns, body, sections, skipped, sieve, first_line)
+
+
+def _as_heading(row: Row) -> Row:
+    """`Game 2` as one cell, in a table that is split at spaces."""
+    joined = Row(row.line, [" ".join(row.cells)])
+    numbered = len(row.cells) > 1 and is_number(row.cells[1])
+    alone = numbered and sum(map(is_number, row.cells)) == 1
+    return joined if alone and section_name(joined) else row
+
+
+def _first_data_line(rows: list[Row], header: Row | None) -> int:
+    if header is None:
+        return next((row.line for row in rows if _holds_rolls(row)), 1)
+    following = [row for row in rows if row.line > header.line]
+    if len(following) > 1 and _is_units(following[0], following[1:]):
+        return following[0].line + 1
+    return header.line + 1
+
+
+def _holds_rolls(row: Row) -> bool:
+    """Not so a title, even if it is a year or ends in a number."""
+    if clutter.is_comment(row.filled[0]) or section_name(row):
+        return False
+    text = " ".join(row.filled)[-200:]
+    numbers = re.findall(r"\d+", text)
+    if len(numbers) == 1 and 1900 <= int(numbers[0]) < 2200:
+        return False
+    return any(map(is_number, row.cells)) or (len(numbers) > 2 and clutter.ends_in_rolls(text))
+
+
+def _has_row_names(headers: list[str], rows: list[Row]) -> bool:
+    """Whether each row starts with its number, under no header, as R writes tables."""
+    numbered = all(
+        len(row.cells) == len(headers) + 1 and row.cells[0] == str(number)
+        for number, row in enumerate(rows[:20], 1)
+    )
+    first = role_of(headers[0]) if headers else "roll_index"
+    return (
+        numbered
+        and len(rows) > 2
+        and first not in ("roll_index", "order")
+        and key_of(headers[0]) not in VAGUE_INDEXES
+    )
+
+
+def _is_units(row: Row, below: list[Row]) -> bool:
+    """Whether a row under the header only glosses it, as `(1-6)` or `pips` would."""
+    glosses = [cell for cell in row.filled if cell != "-"]
+    if any(other.filled[-1][0] in "([" for other in below[:5]):
+        return False
+    if not all(is_bracketed(cell) or not re.search(r"\d", cell) for cell in glosses):
+        return False
+    recurring = {cell for other in below[:50] for cell in other.cells}.intersection(glosses)
+    return not recurring and (
+        len(row.filled) > 1
+        or (len(row.cells) > 1 and not glosses)
+        or any(map(is_bracketed, glosses))
+    )
+
+
+def _sieve(headers: list[str], rows: list[Row]) -> Sieve:
+    numbers = Counter(at for row in rows[:200] for at, c in enumerate(row.cells) if c.isdecimal())
+    filled = Counter(at for row in rows[:200] for at, c in enumerate(row.cells) if c)
+    roles = [role_of(header) for header in headers]
+    game = roles.index("game_id") if "game_id" in roles else None
+    leads = Counter(row.filled[0] for row in rows)
+    return Sieve(
+        headers,
+        frozenset(at for at in numbers if numbers[at] > 0.6 * filled[at] and at != game),
+        game,
+        roles.index("completed") if "completed" in roles else None,
+        frozenset(lead for lead, count in leads.items() if count > 2),
+    )
+
+
+def _keeping_a_lone_tally(sifted: list[tuple[Row, str | None]]) -> list[tuple[Row, str | None]]:
+    """A row called `Total` or `Count` is the data itself, where there is no other."""
+    if any(not kind and not is_derived(row.filled[0]) for row, kind in sifted):
+        return sifted
+    for at, (row, kind) in enumerate(sifted):
+        if kind == clutter.SUMMARY and len(row.filled) > 4:
+            return [*sifted[:at], (row, None), *sifted[at + 1 :]]
+    return sifted
+
+
+def _ends_in_sums(body: list[Row]) -> bool:
+    """Whether the last row, though it has no label, only adds up the rows above."""
+    if len(body) < 3:
+        return False
+    *above, last = body
+    values = {at: whole(cell) for at, cell in enumerate(last.cells) if cell}
+    for at, value in values.items():
+        if value != sum(max(whole(row.cells[at]), 0) for row in above if at < len(row.cells)):
+            return False
+    lacks_a_cell = len(values) < len(above[-1].filled)
+    beyond_dice = max(values.values()) > 20 and len(above) > 3
+    return len(values) >= 4 or beyond_dice or (lacks_a_cell and max(values.values()) > 12)
+
+
+def _columns(grid: Grid, headers: list[str], body: list[Row]) -> list[Column]:
+    width = max((len(row.cells) for row in body), default=0)
+    if headers:
+        spilling = sum(any(row.cells[len(headers) :]) for row in body)
+        stray = grid.separator and spilling <= len(body) / 2
+        width = len(headers) if stray else max(width, len(headers))
+    if width > limits.MAX_COLUMNS and headers:
+        raise InputError(f"{grid.label} has more than {limits.MAX_COLUMNS:,} columns.")
+    check_width(grid.label, width, len(body))
+    columns, uses = [], Counter[str]()
+    for at, header in enumerate((headers + [""] * width)[: min(width, limits.MAX_COLUMNS)]):
+        header = " ".join(header.split())
+        uses[header] += 1
+        name = header if header and uses[header] == 1 else f"column {at + 1}"
+        cells = [row.cells[at] if at < len(row.cells) else "" for row in body]
+        columns.append(Column(at, header, name, cells))
+    return columns

@@ -1,0 +1,179 @@
+"""A few thousand replayed rolls, and the two ways of adding them to a table.
+
+A *table* has the shape [day, context, 2, outcome]. A roll's context is fixed before the roll. Each
+scored roll adds one to its outcome in the `OBSERVED` row, and the rule's forecast of every outcome
+to the `EXPECTED` row. Any set of cells is then a check.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from diceaudit.rolls.arrays import Rolls
+from diceaudit.rules import Rule
+from diceaudit.rules.base import Floats
+from diceaudit.rules.engine import Integers
+from diceaudit.rules.replay import SCORED, Replay
+from diceaudit.stats.pair_forecasts import Doubles, PairForecasts, forecast_pairs
+from diceaudit.stats.sums import NO_CONTEXT, UNIT, Units, Whole
+
+OBSERVED, EXPECTED = 0, 1
+MAX_CELLS = 2_500
+
+Tallies = dict[str, Whole]
+
+
+def fits(contexts: int, outcomes: int) -> bool:
+    """Larger tables are left out: they would be too sparse to show anything."""
+    return contexts * outcomes <= MAX_CELLS
+
+
+@dataclass(frozen=True)
+class Batch:
+    rule: Rule
+    rolls: Rolls
+    replay: Replay
+    game_days: Whole
+    """Each game's row on the day axis, in rising order."""
+    day_count: int
+
+    @property
+    def width(self) -> int:
+        return len(self.rule.dice.totals)
+
+    @cached_property
+    def roll_days(self) -> Whole:
+        """Each roll's row on the day axis, or -1 if it is not scored."""
+        return np.where(self.replay.status == SCORED, self.rolls.per_roll(self.game_days), -1)
+
+    @property
+    def day_bounds(self) -> Whole:
+        """Where each day's rolls start, and lastly where they all end."""
+        return self.rolls.offsets[np.searchsorted(self.game_days, np.arange(self.day_count + 1))]
+
+    @cached_property
+    def units(self) -> Units:
+        """The forecast of each outcome, in `UNIT`s."""
+        return to_units(self.replay.chances)
+
+    @cached_property
+    def depth(self) -> Whole:
+        """How many rolls directly before each one are on record, in order."""
+        rolls = self.rolls
+        fresh = (rolls.rank == 0) | ~rolls.per_roll(rolls.per_game("ordered"))
+        fresh[1:] |= rolls.indexes[1:] != rolls.indexes[:-1] + 1
+        position = np.arange(len(rolls))
+        return position - np.maximum.accumulate(position * fresh)
+
+    @cached_property
+    def pair_forecasts(self) -> PairForecasts | None:
+        if self.replay.pairs.max(initial=-1) < 0:
+            return None
+        return forecast_pairs(self.rule, self.replay, self.rolls.seats, self.roll_days, self.depth)
+
+    @cached_property
+    def doubles(self) -> Doubles | None:
+        if self.pair_forecasts is None:
+            return None
+        chances = self.pair_forecasts.units[:, :: self.rule.dice.sides + 1]
+        came = self.rolls.die1 == self.rolls.die2
+        return Doubles(self.replay.pairs >= 0, came, np.einsum("rp->r", chances).astype(np.int64))
+
+    def earlier(self, values: Integers, lag: int) -> Whole:
+        """Each roll's value from `lag` rolls before, or `NO_CONTEXT`."""
+        return _earlier(values, self.depth, lag)
+
+    def table(
+        self,
+        contexts: Integers,
+        context_count: int,
+        outcomes: Integers | None = None,
+        units: Units | None = None,
+    ) -> Whole:
+        """The table of totals, or of other `outcomes` whose forecasts are `units`."""
+        outcomes = self.replay.outcomes if outcomes is None else outcomes
+        units = self.units if units is None else units
+        table = np.zeros((self.day_count, context_count, 2, units.shape[1]), np.int64)
+        contexts = np.asarray(contexts, np.int64)
+        _add_rows(table, self.roll_days, contexts, np.asarray(outcomes, np.int16), units)
+        return table
+
+    def event_table(
+        self, contexts: Integers, context_count: int, hits: NDArray[np.bool_], units: Integers
+    ) -> Whole:
+        """A table whose two outcomes are a miss and a hit, given each roll's chance of a hit."""
+        table = np.zeros((self.day_count, context_count, 2, 2), np.int64)
+        contexts = np.asarray(contexts, np.int64)
+        _add_events(table, self.roll_days, contexts, hits, np.asarray(units, np.int64))
+        return table
+
+    def match_table(
+        self, guesses: Whole, outcomes: Integers | None = None, units: Units | None = None
+    ) -> Whole:
+        """The event that each roll equals its guess, wherever there is one."""
+        outcomes = self.replay.outcomes if outcomes is None else outcomes
+        units = self.units if units is None else units
+        return self.event_table(
+            np.minimum(guesses, 0), 1, outcomes == guesses, units_of(units, guesses)
+        )
+
+    def per_day(self, by_game: Integers | NDArray[np.bool_]) -> Whole:
+        sums = np.zeros(self.day_count, np.int64)
+        np.add.at(sums, self.game_days, by_game.astype(np.int64))
+        return sums
+
+
+@njit(cache=True, nogil=True)
+def to_units(chances: Floats) -> Units:
+    flat = chances.ravel()
+    units = np.empty(len(flat), np.int32)
+    for cell in range(len(flat)):
+        units[cell] = np.int32(flat[cell] * UNIT + 0.5)
+    return units.reshape(chances.shape)
+
+
+@njit(cache=True, nogil=True)
+def units_of(units: Units, outcomes: Whole) -> Whole:
+    """Each roll's forecast of one outcome; anything where that is negative."""
+    chosen = np.empty(len(outcomes), np.int64)
+    for roll in range(len(outcomes)):
+        chosen[roll] = units[roll, max(outcomes[roll], 0)]
+    return chosen
+
+
+@njit(cache=True, nogil=True)
+def _earlier(values: Integers, depth: Whole, lag: int) -> Whole:
+    earlier = np.full(len(values), NO_CONTEXT, np.int64)
+    for roll in range(lag, len(values)):
+        if depth[roll] >= lag:
+            earlier[roll] = values[roll - lag]
+    return earlier
+
+
+@njit(cache=True, nogil=True)
+def _add_rows(table: Whole, days: Whole, contexts: Whole, outcomes: Integers, units: Units) -> None:
+    # Flat arrays and unsigned indexes spare the tests for negative ones, so the loop vectorises.
+    cells, chances, width = table.ravel(), units.ravel(), np.uint64(units.shape[1])
+    for roll in range(len(days)):
+        day, context = days[roll], contexts[roll]
+        if day >= 0 and context >= 0 and outcomes[roll] >= 0:
+            observed = np.uint64(2 * (day * table.shape[1] + context)) * width
+            cells[observed + np.uint64(outcomes[roll])] += 1
+            expected, forecast = observed + width, np.uint64(roll) * width
+            for outcome in range(width):
+                cells[expected + outcome] += chances[forecast + outcome]
+
+
+@njit(cache=True, nogil=True)
+def _add_events(
+    table: Whole, days: Whole, contexts: Whole, hits: NDArray[np.bool_], units: Whole
+) -> None:
+    for roll in range(len(days)):
+        day, context = days[roll], contexts[roll]
+        if day >= 0 and context >= 0:
+            table[day, context, OBSERVED, int(hits[roll])] += 1
+            table[day, context, EXPECTED, 0] += UNIT - units[roll]
+            table[day, context, EXPECTED, 1] += units[roll]

@@ -1,0 +1,125 @@
+"""Shares each total's chance among its ordered pairs, for two dice whose faces are on record."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from diceaudit.rules import MAX_SEATS, Rule
+from diceaudit.rules.base import Floats
+from diceaudit.rules.engine import Integers
+from diceaudit.rules.replay import Replay
+from diceaudit.stats.sums import NO_CONTEXT, UNIT, Units, Whole
+
+RECENT_ROLLS = 12
+
+
+class PairForecasts(NamedTuple):
+    """By roll. What came is `NO_CONTEXT` where the question does not arise."""
+
+    units: Units
+    ranks: Whole
+    """The pair's place among those left, in order of id."""
+    rank_units: Units
+    recent: Whole
+    """Whether it came in the last `RECENT_ROLLS`."""
+    recent_units: Whole
+    returning: Whole
+    """Whether the deck before this one dealt it."""
+    returning_units: Whole
+    successors: Whole
+    """What followed the last pair, the last time that it came."""
+
+
+class Doubles(NamedTuple):
+    """By roll; `known` is False without faces."""
+
+    known: NDArray[np.bool_]
+    came: NDArray[np.bool_]
+    units: Whole
+
+
+def forecast_pairs(
+    rule: Rule, replay: Replay, seats: NDArray[np.uint8], days: Whole, depth: Whole
+) -> PairForecasts:
+    dice, deck = rule.dice, rule.deck
+    return PairForecasts(
+        *_forecast_pairs(
+            replay.pairs,
+            replay.chances,
+            days,
+            depth,
+            replay.places,
+            seats if deck and deck.per_seat else np.zeros_like(seats),
+            dice.pair_outcomes,
+            dice.ways,
+            deck.copies if deck else 1,
+        )
+    )
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _forecast_pairs(
+    pairs: Integers,
+    chances: Floats,
+    days: Whole,
+    depth: Whole,
+    places: Integers,
+    owners: Integers,
+    pair_outcomes: Whole,
+    ways: Floats,
+    copies: int,
+) -> tuple[Units, Whole, Units, Whole, Whole, Whole, Whole, Whole]:
+    rolls, count, width = len(pairs), len(pair_outcomes), len(ways)
+    units, rank_units = np.zeros((rolls, count), np.int32), np.zeros((rolls, count), np.int32)
+    ranks = np.full(rolls, NO_CONTEXT, np.int64)
+    recent, returning, successors = ranks.copy(), ranks.copy(), ranks.copy()
+    recent_units, returning_units = np.zeros(rolls, np.int64), np.zeros(rolls, np.int64)
+    left, alike = np.zeros((MAX_SEATS + 1, count), np.int32), np.zeros((MAX_SEATS + 1, width))
+    seen_at, followed_by = np.zeros(count, np.int32), np.zeros(count, np.int64)
+    dealt_before, each = np.zeros(count, np.int32), np.zeros(width, np.int32)
+    has_deck_before = False
+    for roll in range(rolls):
+        pair, before, place, owner = pairs[roll], depth[roll], places[roll], owners[roll]
+        if pair < 0:
+            continue
+        if before == 0:
+            seen_at[:] = -RECENT_ROLLS - 1
+            followed_by[:] = NO_CONTEXT
+        if days[roll] >= 0:
+            if place <= 0:
+                has_deck_before = place == 0 and before > 0 and days[roll - 1] >= 0
+                for other in range(count):
+                    dealt_before[other] = left[owner, other] < copies
+                    left[owner, other] = copies
+                for outcome in range(width):
+                    alike[owner, outcome] = ways[outcome] * copies
+            for outcome in range(width):
+                share = chances[roll, outcome] / max(alike[owner, outcome], 1.0)
+                each[outcome] = np.int32(share * UNIT + 0.5)
+            # Unsigned indexes spare the tests for negative ones.
+            row, slot = np.uint64(roll), np.uint64(0)
+            for other in range(count):
+                unit = each[np.uint64(pair_outcomes[other])] * left[owner, other]
+                units[row, other] = rank_units[row, slot] = unit
+                slot += np.uint64(left[owner, other] > 0)
+            rank = lately = again = np.int32(0)
+            oldest, drawn = np.int32(before - RECENT_ROLLS), np.int32(pair)
+            for other in range(count):
+                unit = units[row, other]
+                rank = np.int32(rank + ((np.int32(other) < drawn) & (left[owner, other] > 0)))
+                lately = np.int32(lately + (unit if seen_at[other] >= oldest else np.int32(0)))
+                again = np.int32(again + (unit & -dealt_before[other]))
+            ranks[roll] = rank
+            if before:
+                recent[roll], recent_units[roll] = before - seen_at[pair] <= RECENT_ROLLS, lately
+                successors[roll] = followed_by[pairs[roll - 1]]
+            if has_deck_before:
+                returning[roll], returning_units[roll] = dealt_before[pair], again
+            left[owner, pair] -= 1
+            alike[owner, pair_outcomes[pair]] -= 1
+        seen_at[pair] = before
+        if before:
+            followed_by[pairs[roll - 1]] = pair
+    return units, ranks, rank_units, recent, recent_units, returning, returning_units, successors

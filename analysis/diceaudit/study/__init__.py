@@ -1,0 +1,1 @@
+"""The design study: measures of each rule, then findings, then the report."""

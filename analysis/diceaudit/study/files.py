@@ -1,0 +1,60 @@
+"""Runs the design study in a work folder, and writes its reports."""
+
+import os
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from diceaudit.errors import InputError
+from diceaudit.finding import to_json
+from diceaudit.report.html import to_html
+from diceaudit.report.pdf import to_pdf
+from diceaudit.store.connection import open_store
+from diceaudit.store.durable import move_into_place
+from diceaudit.store.study import read_completed
+from diceaudit.study.findings.build import run_study
+from diceaudit.study.findings.model import Study
+from diceaudit.study.findings.request import Named
+from diceaudit.study.measures.plan import Plan
+from diceaudit.study.report.report import study_document
+from diceaudit.workspace import Workspace
+
+
+def write_study(
+    workdir: Path,
+    rules: Sequence[Named],
+    plan: Plan,
+    max_guess_rate: float | None,
+    announce: Callable[[str], object],
+) -> tuple[Study, list[Path]]:
+    """Nothing is replaced until all three reports are made."""
+    workspace, stored = Workspace.holding_games(workdir), None
+    _make_folder(workspace.reports)
+    if workspace.store.exists():
+        with open_store(workspace.store) as connection:
+            stored = read_completed(connection)
+    study = run_study(rules, plan, max_guess_rate=max_guess_rate, stored=stored, announce=announce)
+    announce("Drawing the report")
+    document = study_document(study)
+    contents = {
+        "html": to_html(document).encode(),
+        "pdf": to_pdf(document),
+        "json": to_json(study).encode(),
+    }
+    paths = [workspace.reports / f"study.{suffix}" for suffix in contents]
+    for path, content in zip(paths, contents.values(), strict=True):
+        draft = path.with_name(f".{path.name}.{os.getpid()}")
+        draft.write_bytes(content)
+        move_into_place(draft, path)
+    return study, paths
+
+
+def _make_folder(folder: Path) -> None:
+    """Before the work, so that a bad folder does not waste it."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(
+            f"Reports cannot be written to {folder}: {error.strerror}. Give another --workdir."
+        ) from error

@@ -1,0 +1,176 @@
+"""The two articles' figures, each set against a fresh calculation."""
+
+import math
+from dataclasses import replace
+from typing import Literal
+
+from diceaudit.rules import parse_rule
+from diceaudit.rules.base import Floats
+from diceaudit.stats.odds import event_odds, streak_odds
+from diceaudit.study.findings.measures import Trials
+from diceaudit.study.findings.model import Article, Claim, Measure
+from diceaudit.study.findings.single_dice import long_run
+from diceaudit.study.measures.plan import MARGIN
+from diceaudit.study.measures.shuffles import count_orders, position_chances
+
+ARTICLE_GAMES = 10_000
+RECONSTRUCTED = "With the reconstructed setting."
+
+Unit = Literal["share", "number"]
+
+
+def design_article(trials: Trials) -> Article:
+    """Its figures came from one simulation, so each is allowed that simulation's error."""
+
+    def claim(rule: str, what: str, figure: str, ours: Floats, simulated: Floats) -> Claim:
+        unit: Unit = "share" if figure.endswith("%") else "number"
+        published = float(figure.rstrip("%")) / (100 if unit == "share" else 1)
+        measure = Measure.of(ours)
+        theirs = simulated.std(ddof=1) * math.sqrt(trials.plan.games / ARTICLE_GAMES)
+        allowed = MARGIN * math.hypot(theirs, measure.standard_error or 0)
+        gap, rounding = abs(measure.value - published), 0.00005
+        reason = RECONSTRUCTED if rule == "dueness" else ""
+        if gap > rounding:
+            side = "within" if gap <= rounding + allowed else "beyond"
+            reason = f"{reason} The gap is {side} the error of a {ARTICLE_GAMES:,}-game simulation."
+        agrees = gap <= rounding + allowed
+        return _claim(f"{rule.capitalize()}: {what}", figure, {"": measure}, unit, agrees, reason)
+
+    claims = []
+    for rule, error, guess in (
+        ("independent", "0.1565", "16.67%"),
+        ("balanced", "0.1012", "19.13%"),
+        ("dueness", "0.0352", "29.92%"),
+    ):
+        trial = trials[rule]
+        played = replace(trial, simulate_all=True) if len(trial.error_at()) == 1 else trial
+        claims += [
+            claim(rule, "error at 60 rolls", error, trial.error_at(), played.error_at()),
+            claim(rule, "guess rate", guess, trial.guess_rate, played.guess_rate),
+        ]
+    twos = trials["dueness"].by_roll.shares[:, :, 0].mean(axis=1)
+    claims.append(claim("dueness", "share of twos", "2.97%", twos, twos))
+    at_36, at_60 = (float(trials["full-deck"].error_at(rolls)[0]) for rolls in (36, 60))
+    claims += [
+        _exact("Full deck: error at 36 rolls", "zero", {"": at_36}, "number", at_36 == 0),
+        _exact("Full deck: error at 60 rolls", "not zero", {"": at_60}, "number", at_60 > 0),
+    ]
+    return Article(title="How we designed our dice", claims=claims)
+
+
+def single_dice_article(trials: Trials) -> Article:
+    return Article(title="Fairly unfair dice", claims=[*_fair_dice(), *_bags(trials), *_shuffles()])
+
+
+def _fair_dice() -> list[Claim]:
+    ones = streak_odds("independent:dice=d20", total=1, length=2, rolls=180).value
+    shortcut = event_odds(p=1 / 400, trials=180).value
+    means = {}
+    for dice in ("d20", "2d10", "3d6"):
+        rule = parse_rule(f"independent:dice={dice}")
+        means[dice] = float(rule.target @ rule.dice.totals)
+    return [
+        _exact(
+            "Two 1s running on a d20, in 180 rolls",
+            "36%",
+            {"": ones, "by its shortcut": shortcut},
+            "share",
+            round(ones, 2) == 0.36,
+            "The article treats pairs of rolls as independent, but they overlap.",
+        ),
+        _exact(
+            "A 0.2% drop within 100 tries",
+            "left to the reader",
+            {"": event_odds(p=0.002, trials=100).value},
+            "share",
+            None,
+        ),
+        _exact(
+            "Means of a d20, 2d10 and 3d6",
+            "all 10.5",
+            means,
+            "number",
+            all(math.isclose(mean, 10.5) for mean in means.values()),
+            "Each d10 averages 5.5.",
+        ),
+    ]
+
+
+def _bags(trials: Trials) -> list[Claim]:
+    repeats = float(long_run(trials["deck:dice=d4"].by_roll.repeats).sum())
+    coin = trials["deck:dice=d2"].by_roll
+    heads, twice = (float(long_run(each)[0, 0]) for each in (coin.shares, coin.repeats))
+    odds = (heads - twice) / twice
+    thrice = streak_odds("deck:dice=d2", total=1, length=3, rolls=100).value
+    sixteenth = math.isclose(repeats, 1 / 16)
+    return [
+        _exact("A d4 bag repeats its last draw", "1 in 16", {"": repeats}, "share", sixteenth),
+        _exact("A coin bag: HT for each HH", "3", {"": odds}, "number", math.isclose(odds, 3)),
+        _exact("A coin bag gives HHH", "never", {"": thrice}, "share", thrice == 0),
+    ]
+
+
+def _shuffles() -> list[Claim]:
+    ratio, two_first = {}, {}
+    for label, shuffle in (("as written", "naive"), ("one swap fewer", "naive-short")):
+        orders = count_orders(shuffle, 4)
+        ratio[label] = orders[2, 3, 4, 1] / orders[1, 4, 2, 3]
+        two_first[label] = float(position_chances(shuffle, 4)[1, 0])
+    literal, intended = count_orders("sattolo", 4), count_orders("fisher-yates", 4)
+    early = "The article’s figure fits a loop that stops one position early, not its pseudocode."
+    return [
+        _exact(
+            "Naive shuffle of 1234: 2341 for each 1423",
+            "about 5",
+            ratio,
+            "number",
+            round(ratio["as written"]) == 5,
+            early,
+        ),
+        _exact(
+            "Naive shuffle of 1234: 2 comes first",
+            "about 33%",
+            two_first,
+            "share",
+            round(two_first["as written"], 2) == 0.33,
+            early,
+        ),
+        _exact(
+            "Its Fisher-Yates shuffle: orders of 1234 reached",
+            "all 24, evenly",
+            {"as written": len(literal), "with self-swaps": len(intended)},
+            "number",
+            len(literal) == 24 and len(set(literal.values())) == 1,
+            "Read literally, no position may swap with itself, which is Sattolo’s shuffle.",
+        ),
+    ]
+
+
+def _exact(
+    statement: str,
+    published: str,
+    values: dict[str, float],
+    unit: Unit,
+    agrees: bool | None,
+    reason: str = "",
+) -> Claim:
+    measures = {label: Measure(value=value) for label, value in values.items()}
+    return _claim(statement, published, measures, unit, agrees, reason)
+
+
+def _claim(
+    statement: str,
+    published: str,
+    measures: dict[str, Measure],
+    unit: Unit,
+    agrees: bool | None,
+    reason: str,
+) -> Claim:
+    return Claim(
+        statement=statement,
+        published=published,
+        reproduced={label or "value": measure for label, measure in measures.items()},
+        unit=unit,
+        outcome="computed" if agrees is None else "agrees" if agrees else "differs",
+        reason=reason.strip(),
+    )

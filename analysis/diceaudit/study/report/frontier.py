@@ -1,0 +1,103 @@
+"""The figure of smoothness against predictability."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from diceaudit.report import palette, plots
+from diceaudit.report.characters import shortened
+from diceaudit.report.charts import draw, is_narrow
+from diceaudit.report.document import Chart
+from diceaudit.study.findings.model import Point, Study
+from diceaudit.study.findings.trade_off import LUCKY_AT_60
+
+FAMILIES = {
+    "draw": "One deck, by draw",
+    "two-copies": "Two-copy deck, by draw",
+    "repeat": "Balanced, by repeat weight",
+    "lead": "Dueness, by lead",
+    "top-up": "Topped-up bag, by tokens left",
+}
+HEIGHT = 4.2
+MARGIN = 0.012
+FURTHEST = (0.35, 0.22)
+"""A rule beyond this guess rate or error would squeeze all the others into a corner."""
+LETTER, LINE = 5.4, 12.0  # In points, at the labels' size.
+
+Place = Callable[[Point], tuple[float, float]]
+
+
+def frontier_chart(study: Study, *, at_60: bool) -> Chart:
+    return draw(partial(paint_frontier, study, at_60=at_60), height=HEIGHT, wide=True)
+
+
+def paint_frontier(study: Study, axes: Axes, *, at_60: bool) -> None:
+    points, choice = study.trade_off.points, study.trade_off.choice
+
+    def place(point: Point) -> tuple[float, float]:
+        return point.guess_rate.value, (point.error_at_60 if at_60 else point.usual_error).value
+
+    def plot(chosen: Sequence[tuple[float, float]], *style: str, **settings: object) -> None:
+        if chosen:
+            axes.plot(*zip(*chosen, strict=True), *style, **settings)  # type: ignore[arg-type]
+
+    best = [point for point in points if (point.frontier_at_60 if at_60 else point.usual_frontier)]
+    plot(sorted(map(place, best)), color=palette.PALE, lw=8, label="Frontier")
+    for (family, label), colour in zip(FAMILIES.items(), palette.SERIES, strict=False):
+        swept = [place(point) for point in points if point.family == family]
+        plot(swept, "o-", color=colour, ms=2.6, lw=0.8, label=label)
+    by_rule = {point.rule: place(point) for point in points}
+    named = {rule.rule: by_rule[rule.canonical] for rule in study.rules if rule.comparable}
+    named = {name: spot for name, spot in named.items() if np.less(spot, FURTHEST).all()}
+    if at_60 and LUCKY_AT_60 in by_rule:
+        named.setdefault(LUCKY_AT_60, by_rule[LUCKY_AT_60])
+    plot(list(named.values()), "D", color=palette.INK, ms=5, mec="white", label="Named rule")
+    rates, errors = zip(*named.values(), strict=True)
+    if choice and min(rates) <= choice.max_guess_rate <= max(rates):
+        axes.axvline(choice.max_guess_rate, color=palette.MUTED, ls="--", lw=1, label="Your limit")
+    axes.set(
+        xlim=(min(rates) - MARGIN / 2, max(rates) + MARGIN),
+        ylim=(0, 1.1 * max(errors)),
+        xlabel="Guess rate (left is harder to guess)",
+        ylabel=f"{'Error at 60 rolls' if at_60 else 'Usual error'} (down is smoother)",
+    )
+    plots.value_ticks(axes.xaxis, plots.percent_tick, most=5 if is_narrow(axes) else 9)
+    plots.value_ticks(axes.yaxis)
+    edge = np.array(sorted(map(place, best))).T
+    along = np.linspace(min(rates), max(rates) + MARGIN, 80)
+    _label(axes, named, [*by_rule.values(), *zip(along, np.interp(along, *edge), strict=True)])
+
+
+def _label(
+    axes: Axes, named: dict[str, tuple[float, float]], dots: list[tuple[float, float]]
+) -> None:
+    """Each label takes the nearest spot that covers no dot and no earlier label."""
+    size = np.array([axes.figure.bbox.width / axes.figure.dpi - 0.75, HEIGHT - 0.55]) * 72
+    low, high = np.array([axes.get_xlim(), axes.get_ylim()]).T
+    taken = [np.array([*spot - 4, *spot + 4]) for spot in (dots - low) / (high - low) * size]
+    offsets = [(x, y) for x in (7, 20, 36, 70, 110, -7, -20) for y in range(-72, 73, 6)]
+    offsets.sort(key=lambda offset: np.hypot(*offset) + 15 * (offset[0] < 0) + 5 * (offset[1] < 0))
+    for name, value in sorted(named.items(), key=lambda item: item[1][1]):
+        text, spot = shortened(name, 28), (value - low) / (high - low) * size
+        width = LETTER * len(text)
+        lefts = [(spot[0] + x - width * (x < 0), spot[1] + y - LINE / 2) for x, y in offsets]
+        boxes = np.array([(x, y, x + width, y + LINE) for x, y in lefts])
+        others = np.array(taken)
+        meets = (boxes[:, None, :2] < others[:, 2:]) & (boxes[:, None, 2:] > others[:, :2])
+        outside = ((boxes[:, :2] < 0) | (boxes[:, 2:] > size)).any(axis=1)
+        best = int(np.argmin(meets.all(axis=2).sum(axis=1) + len(others) * outside))
+        taken.append(boxes[best])
+        leftwards = offsets[best][0] < 0
+        leader = {"arrowstyle": "-", "color": palette.MUTED, "lw": 0.6, "shrinkA": 0}
+        axes.annotate(
+            text,
+            value,
+            offsets[best],
+            textcoords="offset points",
+            ha="right" if leftwards else "left",
+            va="center",
+            fontsize=9,
+            arrowprops=leader | {"relpos": (int(leftwards), 0.5)},
+        ).set_in_layout(False)

@@ -1,0 +1,48 @@
+"""Panels with a line for each rule."""
+
+from collections.abc import Callable, Sequence
+
+from matplotlib.axes import Axes
+
+from diceaudit.report import palette, plots
+from diceaudit.report.charts import draw
+from diceaudit.report.document import Chart
+from diceaudit.study.findings.model import Series
+
+
+def rule_lines(
+    named: Sequence[tuple[str, Series | None]],
+    *,
+    title: str,
+    across: str,
+    show: Callable[[float], str] = plots.compact,
+    limits: tuple[float | None, float | None] = (0, None),
+    first: int = 1,
+) -> Chart:
+    """A rule's colour comes from its place in `named`, so pass None to leave one out."""
+
+    def paint(axes: Axes) -> None:
+        places = range(0)
+        for index, (name, series) in enumerate(named):
+            if series is None:
+                continue
+            skipped = max(0, first - series.first)
+            places = range(series.first + skipped, series.first + len(series.values))
+            rounds, colour = divmod(index, len(palette.SERIES))
+            axes.plot(
+                places,
+                series.values[skipped:],
+                "--" if rounds else "-",
+                color=palette.SERIES[colour],
+                lw=1.3,
+                # Matplotlib leaves a label that starts with an underscore out of the legend.
+                label=f" {name}" if name.startswith("_") else name,
+            )
+        axes.set(xlabel=across, ylim=limits)
+        axes.margins(x=0.02)
+        plots.value_ticks(axes.xaxis, whole=True, most=7)
+        if len(places) <= 12:
+            axes.set_xticks(places)
+        plots.value_ticks(axes.yaxis, show, most=6)
+
+    return draw(paint, title=title, height=2.8)

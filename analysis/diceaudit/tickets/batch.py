@@ -1,0 +1,141 @@
+"""A CSV of tickets, answered a row at a time. One bad row does not stop the rest."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from diceaudit.errors import InputError, did_you_mean
+from diceaudit.report.document import Column, Table
+from diceaudit.report.spreadsheet import to_csv
+from diceaudit.sources.listing import listed_rows
+from diceaudit.tickets.files import file_stem, safe_name, save, write_pages, write_texts
+from diceaudit.tickets.model import Ticket
+from diceaudit.tickets.request import Request, parse_claim
+from diceaudit.tickets.service import Desk
+
+SOURCES = ("game", "player", "rolls", "counts")
+COLUMNS = ("ticket", *SOURCES, "claim", "rule", "seat", "players", "excerpt")
+ALIASES = {
+    "game_id": "game",
+    "player_id": "player",
+    "claims": "claim",
+    "ticket_id": "ticket",
+    "id": "ticket",
+}
+YES, NO = ("yes", "true", "1"), ("no", "false", "0")
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: dict[str, str]
+    """The known columns that are not blank."""
+    overflows: bool
+
+    @property
+    def label(self) -> str:
+        return self.cells.get("ticket", f"line {self.line}")
+
+
+@dataclass(frozen=True)
+class Result:
+    row: Row
+    ticket: Ticket | None = None
+    stem: str = ""
+    problem: str = ""
+
+
+def read_batch(file: Path) -> list[Row]:
+    lines = listed_rows(file, lambda cells: any(_name(cell) in SOURCES for cell in cells))
+    names = _column_names(file, next((cells for _, cells in lines), []))
+    rows = [
+        Row(
+            line,
+            {name: value for name, value in zip(names, values, strict=False) if name and value},
+            any(values[len(names) :]),
+        )
+        for line, values in lines
+    ]
+    if not rows:
+        raise InputError(f"{file} has a header but no tickets. Add a row for each.")
+    return rows
+
+
+def _name(header: str) -> str:
+    name = "_".join(header.lower().split())
+    return ALIASES.get(name, name)
+
+
+def _column_names(file: Path, header: list[str]) -> list[str]:
+    """Other columns, such as the player's message, are passed over; a near miss is a typo."""
+    names = list(map(_name, header))
+    accepted = f"The columns are {', '.join(COLUMNS)}."
+    for name in names:
+        if name in COLUMNS and names.count(name) > 1:
+            raise InputError(f"{file} has two columns for {name!r}. Keep one.")
+        near = [c for c in COLUMNS if c not in names and abs(len(c) - len(name)) < 2]
+        if name not in COLUMNS and (
+            advice := did_you_mean(name, [c for c in near if _alike(c, name)])
+        ):
+            raise InputError(f"{file} has a column {name!r}.{advice} {accepted}")
+    if not set(names) & set(SOURCES):
+        raise InputError(f"{file} needs a header with game, player, rolls or counts. {accepted}")
+    return [name if name in COLUMNS else "" for name in names]
+
+
+def _alike(column: str, name: str) -> bool:
+    return sorted(column) == sorted(name) or column in name or name in column
+
+
+def answer_row(desk: Desk, row: Row, rule: str | None) -> Result:
+    try:
+        request = _request(row, rule)
+        ticket, stem = desk.answer(request), file_stem(request)
+        write_texts(ticket, desk.template, desk.folder / stem)
+        write_pages(ticket, desk.template, desk.folder / stem)
+    except InputError as error:
+        return Result(row, problem=str(error))
+    return Result(row, ticket, stem)
+
+
+def _request(row: Row, rule: str | None) -> Request:
+    cells = row.cells
+    if row.overflows:
+        raise InputError("It has more cells than the header. Put quotes round a cell with commas.")
+    excerpt = cells.get("excerpt", "no").lower()
+    if excerpt not in (*YES, *NO):
+        raise InputError(f"excerpt is {excerpt!r}. Write yes or no, or leave it blank.")
+    for name in ("seat", "players"):
+        if not re.fullmatch("[0-9]{1,9}", cells.get(name, "1")):
+            raise InputError(f"{name} is {cells[name]!r}. Write a whole number, or leave it blank.")
+    claims = filter(None, re.split(r"[\s,;]+", cells.get("claim", "")))
+    return Request(
+        game=cells.get("game"),
+        player=cells.get("player"),
+        rolls=cells.get("rolls"),
+        counts=cells.get("counts"),
+        claims=tuple(dict.fromkeys(map(parse_claim, claims))),
+        rule=cells.get("rule", rule),
+        seat=int(cells["seat"]) if "seat" in cells else None,
+        players=int(cells["players"]) if "players" in cells else None,
+        excerpt=excerpt in YES,
+    )
+
+
+def write_summary(desk: Desk, file: Path, results: list[Result]) -> Path:
+    rows = [
+        [each.row.label, each.ticket.verdict, each.ticket.overall_chance, f"{each.stem}.md", ""]
+        if each.ticket
+        else [each.row.label, "", None, "", each.problem]
+        for each in results
+    ]
+    columns: list[Column | str] = [
+        "ticket",
+        "verdict",
+        Column("overall_chance", str),
+        "reply",
+        "problem",
+    ]
+    path = desk.folder / f"{safe_name('batch', file.stem, None)}.csv"
+    save(path, to_csv(Table("Tickets", columns, rows)).encode())
+    return path

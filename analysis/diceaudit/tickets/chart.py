@@ -1,0 +1,51 @@
+"""The dice chart with its normal range, at the end of the game and after every roll."""
+
+import numpy as np
+
+from diceaudit.tickets.case import Case, count_ranges
+from diceaudit.tickets.model import Bar, Steps
+
+MOST_STEP_CELLS = 40_000
+
+
+def final_chart(case: Case) -> list[Bar]:
+    counts, rule = case.scan.runs.counts, case.rule
+    low, high = case.normal_counts
+    upcoming = _forecast(case, case.layout.rolls)
+    return [
+        Bar(
+            total=total,
+            count=int(counts[0, outcome]),
+            expected=case.layout.rolls * rule.target[outcome],
+            low=int(low[outcome]),
+            high=int(high[outcome]),
+            next_chance=None if upcoming is None else upcoming[outcome],
+        )
+        for outcome, total in enumerate(rule.dice.totals)
+    ]
+
+
+def chart_steps(case: Case) -> Steps | None:
+    """None without an order to step through, or where the page would grow too heavy."""
+    sound, width, rolls = case.scan.games[1:], len(case.rule.target), case.layout.rolls
+    if not case.layout.ordered or rolls * width > MOST_STEP_CELLS:
+        return None
+    counts, rows = np.zeros((len(sound), width), np.int64), np.arange(len(sound))
+    # How many games have passed each count of each outcome.
+    passed = np.zeros((width, rolls + 1), np.int64)
+    limits = np.zeros((2, rolls + 1, width), np.int64)
+    for roll, outcomes in enumerate(sound.T.astype(np.int64), 1):
+        cells = outcomes * (rolls + 1) + counts[rows, outcomes]
+        passed += np.bincount(cells, minlength=passed.size).reshape(passed.shape)
+        counts[rows, outcomes] += 1
+        limits[:, roll] = count_ranges(case.rule, passed[:, :roll], len(sound))
+    return Steps(
+        low=limits[0].tolist(),
+        high=limits[1].tolist(),
+        next_chances=[_forecast(case, roll) for roll in range(rolls + 1)],
+    )
+
+
+def _forecast(case: Case, after: int) -> list[float] | None:
+    chances = case.replay.chances[after]
+    return chances.tolist() if chances.any() else None

@@ -1,0 +1,253 @@
+"""Gathers what a ticket needs from the paste, the store and the latest audit."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+from pydantic import ValidationError
+
+from diceaudit import wording
+from diceaudit.config import Settings, load_settings
+from diceaudit.errors import InputError
+from diceaudit.findings.audit.model import Audit
+from diceaudit.rolls.games import from_table
+from diceaudit.rules import Rule, parse_rule, rule_name
+from diceaudit.sources.fit import misfits
+from diceaudit.sources.modes import resolve_rule
+from diceaudit.sources.pasted import MAX_ROLLS, parse_counts, parse_rolls, rolls_form
+from diceaudit.stats.odds.forecasts import pasted_game
+from diceaudit.store import tickets as lookups
+from diceaudit.store.connection import open_store
+from diceaudit.store.games import fetch_games
+from diceaudit.store.schema import read_meta
+from diceaudit.tickets.assemble import Context, audit_summary, build_ticket
+from diceaudit.tickets.case import Case
+from diceaudit.tickets.history import MOST_GAMES, most_striking, player_history
+from diceaudit.tickets.model import AuditSummary, Ticket, TwinGame
+from diceaudit.tickets.reply.reply import ReplyTemplate, load_template
+from diceaudit.tickets.request import Request
+from diceaudit.tickets.twins import twin_games
+from diceaudit.workspace import Workspace
+
+PEER_GAMES = 20_000
+TELLTALE_ROLLS = 12
+"""A paste as long as this is unlikely to open any stored game but its own."""
+
+
+@contextmanager
+def open_desk(workdir: Path, config: Path | None = None) -> Iterator["Desk"]:
+    """The store is opened read-only, and a run replaces it whole, so neither blocks the other."""
+    if workdir.exists() and not workdir.is_dir():
+        raise InputError(f"--workdir {workdir} is a file. Give a folder.")
+    workspace = Workspace.holding_games(workdir)
+    with ExitStack() as stack:
+        store = None
+        if workspace.store.exists():
+            store = stack.enter_context(open_store(workspace.store))
+        last_run = Settings.model_validate_json(
+            read_meta(store).get("settings", "{}") if store else "{}"
+        )
+        configured = config is not None or (workdir / "config.yaml").exists()
+        settings = load_settings(config, workdir) if configured else last_run
+        template = load_template(
+            workdir / settings.reply_template if settings.reply_template else None
+        )
+        yield Desk(workspace, store, settings, last_run.simulated, template)
+
+
+@dataclass
+class Desk:
+    """What stays the same from one ticket of a batch to the next."""
+
+    workspace: Workspace
+    store: DuckDBPyConnection | None
+    settings: Settings
+    simulated: bool
+    template: ReplyTemplate
+    _samples: dict[str, lookups.Sample] = field(default_factory=dict)
+
+    @property
+    def folder(self) -> Path:
+        return self.workspace.reports / "tickets"
+
+    def answer(self, request: Request) -> Ticket:
+        if request.rule is not None:
+            parse_rule(request.rule)
+        pasted = request.source in ("rolls", "counts")
+        case, context = self._pasted(request) if pasted else self._stored(request)
+        return build_ticket(request, case, context)
+
+    def _pasted(self, request: Request) -> tuple[Case, Context]:
+        ruling = resolve_rule(None, {}, request.rule, self.settings.rule)
+        rule = parse_rule(str(ruling.rule))
+        if request.rolls is None:
+            game = pasted_game(parse_counts(str(request.counts), rule.dice), request.players)
+            game = replace(game, ordered=False, seats=None)
+        else:
+            game = pasted_game(parse_rolls(request.rolls, rule.dice), request.players)
+        if not len(game.totals):
+            raise InputError(f"--rolls holds no rolls. {rolls_form(rule.dice)}")
+        case = Case(rule, replace(game, starts_midway=request.excerpt), self.settings.seed)
+        context = Context(self.settings.alpha, request.seat, rule_assumed=ruling.assumed)
+        # A demo's simulated games say nothing about rolls that a real player pasted.
+        if self.store is None or self.simulated:
+            return case, context
+
+        notes = []
+        if game.ordered and len(game.totals) >= TELLTALE_ROLLS:
+            for game_id in lookups.games_opening_with(self.store, list(game.totals)):
+                notes.append(f"The stored game {game_id!r} opens with these rolls: try --game.")
+        if ruling.assumed and set(self._counts) - {ruling.rule}:
+            notes.append(f"The store's games use {wording.listing(list(self._counts))}.")
+        audit = self._audit([(rule_name(rule), date.max)])
+        return case, self._with_store(context, rule, audit, notes)
+
+    def _stored(self, request: Request) -> tuple[Case, Context]:
+        if self.store is None:
+            raise InputError(
+                f"There is no store at {self.workspace.store}. Load games with `diceaudit run`, "
+                "name the work folder with --workdir, or paste the game with --rolls or --counts."
+            )
+        notes: list[str] = []
+        player, seat, theirs, worst = request.player, request.seat, None, None
+        if request.game is not None:
+            row = self._game(self.store, request.game)
+            rule, assumed = _rule_of(row, request.rule, notes)
+            case = Case(rule, next(from_table(row)), self.settings.seed)
+        if request.game is not None and seat is not None:
+            player = dict(enumerate(case.game.player_ids or (), 1)).get(seat)
+        if player is not None:
+            theirs = lookups.latest_games_of(self.store, player, MOST_GAMES)
+            worst = most_striking(theirs.games, self.settings.seed)
+        if request.game is None:
+            case = worst or self._refuse_player(self.store, str(player))
+            _, assumed = _rule_of(fetch_games(self.store, [case.game.game_id]), None, notes)
+            if request.rule:
+                notes.append("--rule was not used: each of a player's games keeps its own rule.")
+        if request.player is not None:
+            seat = _seat_of(request.player, case)
+
+        played = [(rule_name(case.rule), case.facts.day)]
+        if request.game is None and theirs:
+            for name, start in zip(
+                *theirs.games.select(["rule", "started_at"]).to_pydict().values(), strict=True
+            ):
+                played.append((name, start and start.date()))
+        context = Context(
+            self.settings.alpha,
+            seat,
+            player,
+            assumed,
+            self.simulated,
+            history=player_history(player, theirs, case, worst) if player and theirs else None,
+            twins=self._twins(self.store, case),
+        )
+        return case, self._with_store(context, case.rule, self._audit(played), notes)
+
+    def _twins(self, store: DuckDBPyConnection, case: Case) -> list[TwinGame] | None:
+        """Only games that the audit has scored under this rule can be searched."""
+        name = rule_name(case.rule)
+        if not case.layout.ordered or lookups.stored_rule(store, case.game.game_id) != name:
+            return None
+        return twin_games(store, name, case.game.game_id, self.settings)
+
+    def _with_store(
+        self, context: Context, rule: Rule, audit: AuditSummary | None, notes: list[str]
+    ) -> Context:
+        name = rule_name(rule)
+        if self.store and name in self._counts and name not in self._samples:
+            one_in = -(-self._counts[name] // PEER_GAMES)
+            self._samples[name] = lookups.sample_of_rule(self.store, name, one_in)
+        if audit and audit.games != self._counts.get(name) and not self.settings.epochs:
+            notes.append(
+                "The store has changed since the latest audit. A run brings it up to date."
+            )
+        peers = self._samples.get(name)
+        return replace(
+            context, store_games=self._counts, peers=peers, audit=audit, notes=tuple(notes)
+        )
+
+    @cached_property
+    def _counts(self) -> dict[str, int]:
+        return lookups.count_by_rule(self.store) if self.store else {}
+
+    @cached_property
+    def _latest_audit(self) -> tuple[Audit, date] | None:
+        path = self.workspace.findings
+        try:
+            audit = Audit.model_validate_json(path.read_bytes())
+            ran = datetime.fromtimestamp(path.stat().st_mtime, UTC).date()
+        except (OSError, ValidationError):
+            return None
+        # A demo run in the same folder leaves findings that are about other games.
+        return (audit, ran) if audit.simulated == self.simulated else None
+
+    def _audit(self, played: list[tuple[str, date | None]]) -> AuditSummary | None:
+        return audit_summary(*self._latest_audit, played) if self._latest_audit else None
+
+    @staticmethod
+    def _game(store: DuckDBPyConnection, game_id: str) -> pa.Table:
+        row = fetch_games(store, [game_id])
+        if not len(row):
+            raise InputError(
+                f"There is no game {game_id!r} in the store."
+                f"{_suggest(lookups.near_game_ids(store, game_id))} If it is newer than the last "
+                "`diceaudit run`, load it first, or paste its rolls with --rolls."
+            )
+        rolls = row["rolls"][0].as_py()
+        if not 0 < rolls <= MAX_ROLLS:
+            raise InputError(
+                f"The game {game_id!r} has {rolls:,} rolls, and a ticket needs 1 to {MAX_ROLLS:,}. "
+                "The audit report covers a longer series."
+            )
+        return row
+
+    @staticmethod
+    def _refuse_player(store: DuckDBPyConnection, player: str) -> Case:
+        near = [each for each in lookups.near_player_ids(store, player) if each != player]
+        raise InputError(
+            f"The store has no game to examine for the player {player!r}.{_suggest(near)} "
+            "If the records name no players, use --game ID with --seat N."
+        )
+
+
+def _rule_of(row: pa.Table, given: str | None, notes: list[str]) -> tuple[Rule, bool]:
+    """The game's rule, and whether it is assumed. `given` counts only if the record names none."""
+    stored: dict[str, Any] = row.select(
+        ["game_id", "mode", "rule", "rule_assumed", "set_aside_reason"]
+    ).to_pylist()[0]
+    game = f"The game {stored['game_id']!r}"
+    if stored["rule"] is None:
+        if given is None:
+            raise InputError(f"{game} is set aside: {stored['set_aside_reason']} Or give --rule.")
+        notes.append(f"The audit sets this game aside: {stored['set_aside_reason']}")
+    elif given is None or stored["mode"]:
+        if given and rule_name(parse_rule(given)) != stored["rule"]:
+            notes.append(
+                f"--rule was not used: the record says that this game is {stored['rule']}."
+            )
+        return parse_rule(stored["rule"]), stored["rule_assumed"]
+    rule = parse_rule(given)
+    for misfit in misfits(row, rule.dice):
+        raise InputError(f"{game} does not fit --rule {given}: {misfit.reason}")
+    return rule, False
+
+
+def _seat_of(player: str, case: Case) -> int:
+    ids = list(case.game.player_ids or ())
+    if player not in ids:
+        raise InputError(
+            f"The record of the game {case.game.game_id!r} has no player {player!r}. "
+            "Check both ids, or give --seat N instead of --player."
+        )
+    return ids.index(player) + 1
+
+
+def _suggest(ids: list[str]) -> str:
+    return f" Did you mean {wording.listing([repr(each) for each in ids], 'or')}?" if ids else ""

@@ -1,0 +1,131 @@
+"""A work folder that is driven in process, step by step, without Snakemake's start-up."""
+
+import json
+from contextlib import chdir
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from diceaudit.pipeline.__main__ import perform
+from diceaudit.pipeline.handover import Changes, Options, Request, Run, Saved
+from diceaudit.pipeline.lock import scratch_folder, take_lock
+from diceaudit.pipeline.ordering import make_order
+from diceaudit.pipeline.receipt import last_receipt, standing_receipt
+from diceaudit.rolls.games import from_table
+from diceaudit.rules import parse_rule
+from diceaudit.simulation.games import simulate_games
+from diceaudit.simulation.scene import Scene
+from diceaudit.sources.export import write_rolls
+from diceaudit.store.connection import open_store
+from diceaudit.store.games import stream_games
+from diceaudit.store.ledger import read_ledger
+from diceaudit.store.scores import read_sums
+from diceaudit.workspace import Workspace
+
+
+def simulated(rule, games, seed=1, mode=..., **scene):
+    declared = {} if mode is ... else {"mode": mode}
+    scene = Scene(**{"games_a_day": 10, "pool": 50} | scene)
+    return simulate_games(
+        parse_rule(rule), games, np.random.default_rng(seed), scene=scene, **declared
+    )
+
+
+def totals_csv(**games):
+    rows = (f"{game.lstrip('_')},{total}\n" for game, totals in games.items() for total in totals)
+    return "game_id,total\n" + "".join(rows)
+
+
+class Site:
+    def __init__(self, root):
+        self.root, self.workspace = root, Workspace(root)
+        self.workspace.inbox.mkdir(parents=True, exist_ok=True)
+
+    def put(self, name, content):
+        """Writes text, or a games table as a roll table, into the inbox."""
+        path = self.workspace.inbox / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content) if isinstance(content, str) else write_rolls(content, path)
+        return path
+
+    def configure(self, **settings):
+        (self.root / "config.yaml").write_text(yaml.safe_dump(settings))
+
+    def load(self, *records, replace=False, demo=False, workers=1, then=None, **options):
+        """Takes a run as far as the saved store."""
+        request = Request(tuple(map(str, records)), None, Options(**options), replace, demo)
+        with chdir(self.root), take_lock(Path()), scratch_folder(Path()) as folder:
+            run = Run(folder)
+            run.save("order", make_order(Path(), request, workers=workers))
+            perform("survey", run)
+            self.read_threads = run.read_threads()
+            for shard, threads in enumerate(self.read_threads):
+                perform("read", run, threads, shard)
+            perform("merge", run)
+            shards = run.load("merge", Changes).score_shards
+            self.scored = sum(part.games for shard in shards for part in shard)
+            for shard in range(len(shards)):
+                perform("score", run, shard=shard)
+            perform("save", run)
+            if then:
+                then(run)
+            return run.load("save", Saved)
+
+    def findings(self, *records, **options):
+        found = {}
+
+        def read_findings(run):
+            perform("findings", run)
+            found.update(json.loads((run.folder / "findings.json").read_text()))
+
+        self.load(*records, then=read_findings, **options)
+        return found
+
+    def publish(self, **options):
+        """A whole run, but for the drawing of the reports, which is slow and tested elsewhere."""
+
+        def report(run):
+            perform("findings", run)
+            (run.folder / "tables").mkdir()
+            for name in ("audit.html", "audit.pdf", "tables/totals.csv"):
+                (run.folder / name).write_bytes((run.folder / "findings.json").read_bytes())
+            perform("publish", run)
+
+        self.load(then=report, **options)
+        return last_receipt(self.root)
+
+    def receipt_stands(self):
+        with chdir(self.root):
+            return standing_receipt(Path(), make_order(Path(), Request())) is not None
+
+    def query(self, sql):
+        with open_store(self.workspace.store) as store:
+            return store.sql(sql).fetchall()
+
+    def games(self):
+        with open_store(self.workspace.store) as store:
+            tables = list(stream_games(store, "FROM games"))
+        return {game.game_id: game for table in tables for game in from_table(table)}
+
+    def totals(self):
+        return {game_id: game.totals.tolist() for game_id, game in self.games().items()}
+
+    def rules(self):
+        return dict(self.query("SELECT game_id, rule FROM games"))
+
+    def ledger(self):
+        with open_store(self.workspace.store) as store:
+            return read_ledger(store)
+
+    def sums(self):
+        """Every stored sum that is not zero."""
+        rules = [rule for (rule,) in self.query("SELECT DISTINCT rule FROM day_sums")]
+        with open_store(self.workspace.store) as store:
+            by_rule = {rule: read_sums(store, rule) for rule in rules}
+        return {
+            (rule, name): (sums.days.tolist(), array.tobytes())
+            for rule, sums in by_rule.items()
+            for name, array in sums.arrays.items()
+            if array.any()
+        }

@@ -1,0 +1,113 @@
+"""Receipts, dated reports, metrics and the on-change command."""
+
+import json
+import sys
+import time
+
+import pytest
+
+from tests.pipeline.support import simulated
+
+IMPOSSIBLE = "game_id,die1,die2,rule\nbad,1,1,balanced\nbad,1,1,balanced\n"
+NOTE_THE_CALL = (
+    "import json, os, sys; verdict = json.load(open(sys.argv[2]))['verdict'];"
+    "print(sys.argv[1], os.environ['DICEAUDIT_PREVIOUS_VERDICT'], verdict, file=open('calls', 'a'))"
+)
+
+
+@pytest.fixture
+def site(site):
+    site.put("a.csv", "game_id,die1,die2,rule\ng,3,4,balanced\n")
+    return site
+
+
+def history(site):
+    return sorted((site.workspace.reports / "history").iterdir())
+
+
+def metrics(site):
+    lines = (site.workspace.reports / "metrics.prom").read_text().splitlines()
+    return {k: float(v) for k, v in (line.rsplit(" ", 1) for line in lines if line[0] != "#")}
+
+
+def test_a_receipt_stands_until_something_that_it_covers_changes(site):
+    site.publish()
+    assert site.receipt_stands()
+    for change in (
+        lambda: site.put("b.csv", "total\n6\n"),
+        lambda: site.configure(alpha=0.05),
+        (site.workspace.reports / "audit.pdf").unlink,
+        site.workspace.store.unlink,
+    ):
+        change()
+        assert not site.receipt_stands()
+        site.publish()
+        assert site.receipt_stands()
+
+
+def test_each_change_gets_a_dated_report_and_the_index_says_what_it_was(site):
+    site.configure(schedule={"keep_reports": 2})
+    site.publish()
+    site.publish()
+    assert len(history(site)) == 1
+    site.put("b.csv", IMPOSSIBLE)
+    changes = site.publish().changes
+    assert changes[0] == "The verdict changed from insufficient to inconsistent."
+    assert "1 more game; 2 more rolls; 1 more impossible roll" in changes[1]
+    site.put("c.csv", simulated("independent", 3))
+    site.publish()
+    index = (site.workspace.reports / "index.html").read_text()
+    assert "independent: new, with 3 games" in index
+    kept = [json.loads((folder / "findings.json").read_text()) for folder in history(site)]
+    assert [findings["records"]["games"] for findings in kept] == [2, 5]
+    assert all(f'href="history/{folder.name}/audit.html"' in index for folder in history(site))
+
+
+def test_a_dead_export_is_not_an_all_clear(site, monkeypatch):
+    arrival = site.publish().saved.last_arrival
+    index = site.workspace.reports / "index.html"
+    assert "No new games" not in index.read_text()
+    monkeypatch.setattr(time, "time", lambda: arrival + 24 * 3600)
+    assert not site.receipt_stands()
+    assert site.publish().saved.stale
+    assert site.receipt_stands()
+    assert "No new games have arrived since" in index.read_text()
+    assert metrics(site)["diceaudit_last_arrival_timestamp_seconds"] == int(arrival)
+    site.put("b.csv", "total\n6\n")
+    site.publish()
+    assert "No new games" not in index.read_text()
+
+
+def test_metrics_and_warnings_follow_the_findings(site):
+    site.put("b.csv", IMPOSSIBLE + "odd,1,2,house\n")
+    (warning,) = site.publish().warnings
+    assert warning.startswith("Set aside: game odd (data/records/b.csv). The dice mode 'house'")
+    found = metrics(site)
+    assert found['diceaudit_verdict{verdict="inconsistent"}'] == 1
+    assert found['diceaudit_verdict{verdict="consistent"}'] == 0
+    assert found['diceaudit_cohort_rolls{cohort="balanced",rule="balanced"}'] == 3
+    assert found["diceaudit_games_set_aside"] == 1
+
+
+def test_the_command_runs_once_for_a_change_and_meets_no_shell(site):
+    site.configure(schedule={"on_change": [sys.executable, "-c", NOTE_THE_CALL, "$HOME;token"]})
+    site.publish()
+    site.put("b.csv", IMPOSSIBLE)
+    site.publish()
+    site.put("c.csv", "total\n6\n")
+    site.publish()
+    assert (site.root / "calls").read_text() == "$HOME;token insufficient inconsistent\n"
+    assert "token" not in site.workspace.findings.read_text()
+    assert b"$HOME" not in site.workspace.store.read_bytes()
+
+
+def test_a_failed_command_is_reported_and_tried_again(site):
+    site.put("b.csv", IMPOSSIBLE)
+    site.configure(schedule={"on_change": "./notify --loud"})
+    assert "./notify could not be started" in site.publish().failure
+    assert site.workspace.findings.exists()
+    assert not site.receipt_stands()
+    (site.root / "notify").write_text('#!/bin/sh\necho "$1" > calls\n')
+    (site.root / "notify").chmod(0o755)
+    assert not site.publish().failure
+    assert (site.root / "calls").read_text() == "--loud\n"

@@ -1,0 +1,28 @@
+import pytest
+
+from diceaudit.sources.tables import delimited, grouping, jsontext, parquet, text
+from tests.sources.written import read_path
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Read text, in which ` / ` ends a line, or bytes, from a file whose game is called `t`."""
+
+    def read(content, **options):
+        path = tmp_path / "t.dat"
+        if isinstance(content, str):
+            content = (content.replace(" / ", "\n") + "\n").encode()
+        path.write_bytes(content)
+        return read_path(path, **options)
+
+    return read
+
+
+@pytest.fixture
+def in_pieces(monkeypatch):
+    """Makes a file of a few kilobytes take the way of a huge one."""
+    monkeypatch.setattr(text, "BLOCK_BYTES", 2000)
+    monkeypatch.setattr(parquet, "ROWS_PER_PART", 70)
+    monkeypatch.setattr(grouping, "ROWS_PER_PILE", 100)
+    for module in (delimited, jsontext, parquet):
+        monkeypatch.setattr(module, "SAMPLE_ROWS", 40)

@@ -1,0 +1,39 @@
+"""What the tests of tickets share: sample rolls, and work folders built without the DAG."""
+
+from pathlib import Path
+
+from diceaudit.config import Settings
+from diceaudit.finding import to_json
+from diceaudit.findings.audit.build import build_audit
+from diceaudit.findings.audit.memory import scored_store
+from diceaudit.store.schema import write_meta
+from diceaudit.tickets.request import Request, parse_claim
+from diceaudit.tickets.service import open_desk
+from diceaudit.workspace import Workspace
+
+# Seventy rolls that a balanced deck can deal, with no 6 in rolls 11 to 30.
+NO_SIX = (
+    "8 5 6 9 7 4 10 6 3 6 7 8 9 5 4 11 7 8 2 10 9 5 7 8 3 4 12 7 9 8 6 5 7 10 6 "
+    "8 11 4 9 7 6 5 8 3 7 10 6 9 8 7 5 4 6 11 7 8 9 2 6 10 5 7 8 4 9 3 6 7 5 8"
+)
+COUNTS = "1 3 5 8 9 16 10 8 5 3 2"
+NO_STORE = Path(__file__).parent / "no-such-folder"
+
+
+def ask(workdir=NO_STORE, claims=(), **request):
+    """The ticket, and its reply."""
+    with open_desk(workdir) as desk:
+        ticket = desk.answer(Request(claims=tuple(map(parse_claim, claims)), **request))
+        return ticket, desk.template.render(ticket)
+
+
+def work_folder(folder, games, rule, *, audited=True, settings=None):
+    settings, workspace = settings or Settings(), Workspace(folder)
+    workspace.data.mkdir(parents=True)
+    workspace.reports.mkdir()
+    with scored_store(games, rule, settings) as store:
+        write_meta(store, settings=settings.model_dump_json())
+        if audited:
+            workspace.findings.write_text(to_json(build_audit(store, settings)), encoding="utf-8")
+        store.execute(f"ATTACH '{workspace.store}' AS saved; COPY FROM DATABASE memory TO saved")
+    return folder
