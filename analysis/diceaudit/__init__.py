@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from diceaudit.errors import InputError
 
 if TYPE_CHECKING:
+    from diceaudit.api import ticket
     from diceaudit.stats.odds import (
         Odds,
         Sampling,
@@ -21,12 +22,14 @@ if TYPE_CHECKING:
         next_odds,
         streak_odds,
     )
+    from diceaudit.tickets.result import TicketResult
 
 __version__ = "0.1.0"
 __all__ = [
     "InputError",
     "Odds",
     "Sampling",
+    "TicketResult",
     "count_odds",
     "drought_odds",
     "event_odds",
@@ -34,13 +37,16 @@ __all__ = [
     "mean_error",
     "next_odds",
     "streak_odds",
+    "ticket",
 ]
+_HOMES = {"ticket": "api", "TicketResult": "tickets.result"}
+"""The module of each name that is not the odds calculator's."""
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'diceaudit' has no attribute {name!r}")
-    return getattr(import_module("diceaudit.stats.odds"), name)
+    return getattr(import_module(f"diceaudit.{_HOMES.get(name, 'stats.odds')}"), name)
 
 
 def __dir__() -> list[str]:

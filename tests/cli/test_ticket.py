@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 from diceaudit.cli.app import app
 from diceaudit.errors import InputError
 from diceaudit.tickets.files import file_stem
-from diceaudit.tickets.request import Claim, Request
+from diceaudit.tickets.request import Claim, TicketRequest
 from tests.tickets.support import COUNTS, NO_SIX
 
 
@@ -98,10 +98,16 @@ def test_no_id_leaves_the_folder_or_shares_a_file():
         "e\u0301",
     ]
     ids += ["con", "a\x00", "a\n", "x" * 300, "x" * 301, "骰", "子"]
-    requests = [Request(game=each) for each in ids] + [Request(player=each) for each in ids]
-    requests += [Request(game="a", seat=1), Request(game="a", claims=(Claim("shape"),))]
-    requests += [Request(rolls="6"), Request(rolls="6", excerpt=True), Request(counts="6")]
-    requests.append(Request(game=file_stem(Request(game="A")).removeprefix("game-")))
+    requests = [TicketRequest(game=each) for each in ids] + [
+        TicketRequest(player=each) for each in ids
+    ]
+    requests += [TicketRequest(game="a", seat=1), TicketRequest(game="a", claims=(Claim("shape"),))]
+    requests += [
+        TicketRequest(rolls="6"),
+        TicketRequest(rolls="6", excerpt=True),
+        TicketRequest(counts="6"),
+    ]
+    requests.append(TicketRequest(game=file_stem(TicketRequest(game="A")).removeprefix("game-")))
     stems = [file_stem(request) for request in requests]
     assert len(set(stems)) == len(stems)
     assert all(re.fullmatch("[a-z][a-z0-9_-]{1,90}", stem) for stem in stems)

@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
+import diceaudit
 from diceaudit.config import Settings
 from diceaudit.finding import to_json
 from diceaudit.findings.audit.build import build_audit
 from diceaudit.findings.audit.memory import scored_store
 from diceaudit.store.schema import write_meta
-from diceaudit.tickets.request import Request, parse_claim
-from diceaudit.tickets.service import open_desk
 from diceaudit.workspace import Workspace
 
 # Seventy rolls that a balanced deck can deal, with no 6 in rolls 11 to 30.
@@ -20,11 +19,10 @@ COUNTS = "1 3 5 8 9 16 10 8 5 3 2"
 NO_STORE = Path(__file__).parent / "no-such-folder"
 
 
-def ask(workdir=NO_STORE, claims=(), **request):
-    """The ticket, and its reply."""
-    with open_desk(workdir) as desk:
-        ticket = desk.answer(Request(claims=tuple(map(parse_claim, claims)), **request))
-        return ticket, desk.template.render(ticket)
+def ask(workdir=NO_STORE, **request):
+    """The ticket's findings, and its reply."""
+    result = diceaudit.ticket(workdir=workdir, **request)
+    return result._findings, result.reply
 
 
 def work_folder(folder, games, rule, *, audited=True, settings=None):

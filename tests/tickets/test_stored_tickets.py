@@ -6,6 +6,7 @@ from itertools import groupby
 import numpy as np
 import pytest
 
+from diceaudit.api import ticket_batch
 from diceaudit.config import Epoch, Settings
 from diceaudit.errors import InputError
 from diceaudit.finding import to_json
@@ -18,10 +19,8 @@ from diceaudit.simulation.scene import Scene
 from diceaudit.sources.contract import Hints
 from diceaudit.sources.discover import find_files
 from diceaudit.sources.read import read_file
-from diceaudit.tickets import service as desk_module
+from diceaudit.tickets import service as service_module
 from diceaudit.tickets.case import Case
-from diceaudit.tickets.request import Request
-from diceaudit.tickets.service import open_desk
 from diceaudit.workspace import Workspace
 from tests.tickets.support import NO_SIX, ask, work_folder
 
@@ -164,7 +163,7 @@ def test_gaps_counts_and_doubled_rolls(folder):
 
 
 def test_a_large_store_is_sampled_and_says_so(folder, monkeypatch):
-    monkeypatch.setattr(desk_module, "PEER_GAMES", 40)
+    monkeypatch.setattr(service_module, "PEER_GAMES", 40)
     ticket, reply = ask(folder, game="disputed", claims=["drought:6"])
     assert 15 < ticket.claims[0].peers.among < 60
     assert "a sample of" in reply
@@ -224,9 +223,9 @@ def test_a_ticket_outlives_the_store_being_replaced(tmp_path, games):
     old = work_folder(tmp_path / "old", to_table(games[-5:]), "independent", audited=False)
     new = work_folder(tmp_path / "new", to_table(games[:3]), "independent", audited=False)
     Workspace(old).findings.write_text("{ cut short")
-    with open_desk(old) as desk:
+    with ticket_batch(old) as answer:
         Workspace(new).store.replace(Workspace(old).store)
-        ticket = desk.answer(Request(game="disputed"))
+        ticket = answer(game="disputed")._findings
     assert (ticket.store_games, ticket.audit) == (5, None)
 
 

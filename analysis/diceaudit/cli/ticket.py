@@ -1,18 +1,18 @@
 """`diceaudit ticket`: the answer to one complaint, or to a file of them."""
 
+import json
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from diceaudit import api
 from diceaudit.cli.record_options import ConfigOption, RuleOption
 from diceaudit.errors import InputError
-from diceaudit.pipeline.startup import load_quickly
 
 if TYPE_CHECKING:
-    from diceaudit.tickets.request import Request
-    from diceaudit.tickets.service import Desk
+    from diceaudit.tickets.result import TicketResult
 
 CLAIM_HELP = (
     "What the player says: drought:6, streak, streak:8, count:7, sevens, shape, repeat or luck. "
@@ -58,8 +58,6 @@ def ticket(
     The reply goes to standard output and notes for the agent to standard error. All files go to
     reports/tickets/.
     """
-    from diceaudit.tickets.request import Request, parse_claim
-
     if show_template:
         from diceaudit.tickets.reply.reply import STANDARD
 
@@ -71,27 +69,30 @@ def ticket(
             raise InputError("With --batch, each ticket's details go in the file's columns.")
         _answer_batch(batch, rule, workdir, config, as_json)
         return
-    claims = tuple(dict.fromkeys(map(parse_claim, claim or ())))
-    request = Request(game, player, rolls, counts, claims, rule, seat, players, excerpt)
+    result = api.ticket(
+        game=game,
+        player=player,
+        rolls=rolls,
+        counts=counts,
+        claims=claim or (),
+        rule=rule,
+        seat=seat,
+        players=players,
+        excerpt=excerpt,
+        workdir=workdir,
+        config=config,
+    )
+    _deliver(result, workdir, as_json)
 
-    load_quickly("diceaudit.tickets.service")
-    from diceaudit.tickets.service import open_desk
 
-    with open_desk(workdir, config) as desk:
-        _answer_one(desk, request, as_json)
+def _deliver(result: "TicketResult", workdir: Path, as_json: bool) -> None:
+    from diceaudit.tickets import files
 
-
-def _answer_one(desk: "Desk", request: "Request", as_json: bool) -> None:
-    from diceaudit.finding import to_json
-    from diceaudit.tickets.files import file_stem, write_pages, write_texts
-
-    answered = desk.answer(request)
-    stem = desk.folder / file_stem(request)
-    reply, notes = write_texts(answered, desk.template, stem)
-    print(to_json(answered) if as_json else reply, end="", flush=True)
+    stem = files.write_texts(result, files.tickets_folder(workdir))
+    print(files.json_text(result) if as_json else result.reply, end="", flush=True)
     if not as_json:
-        print(f"\n{notes}", end="", file=sys.stderr, flush=True)
-    write_pages(answered, desk.template, stem)
+        print(f"\n{files.notes_text(result)}", end="", file=sys.stderr, flush=True)
+    files.write_pages(result, stem)
     if not as_json:
         print(f"\nEvidence: {stem}.html, with .pdf, .md and .json beside it", file=sys.stderr)
 
@@ -99,31 +100,27 @@ def _answer_one(desk: "Desk", request: "Request", as_json: bool) -> None:
 def _answer_batch(
     file: Path, rule: str | None, workdir: Path, config: Path | None, as_json: bool
 ) -> None:
-    import json
-
-    from diceaudit.finding import to_json
     from diceaudit.sources.discover import printable
-    from diceaudit.tickets.batch import answer_row, read_batch, write_summary
-    from diceaudit.tickets.service import open_desk
+    from diceaudit.tickets import files
+    from diceaudit.tickets.batch import BatchOutcome, read_batch, row_arguments, write_summary
 
-    rows, results = read_batch(file), []
-    with open_desk(workdir, config) as desk:
+    rows, outcomes, folder = read_batch(file), [], files.tickets_folder(workdir)
+    with api.ticket_batch(workdir, config) as answer:
         for row in rows:
-            results.append(result := answer_row(desk, row, rule))
-            if result.ticket is None:
-                print(printable(f"{file}, line {row.line}: {result.problem}"), file=sys.stderr)
-            elif not as_json:
-                line = f"{row.label}: {result.ticket.verdict}, {desk.folder / result.stem}.md"
-                print(printable(line), flush=True)
-        summary = write_summary(desk, file, results)
+            try:
+                result = answer(**row_arguments(row, rule))
+                stem = files.write_texts(result, folder)
+                files.write_pages(result, stem)
+            except InputError as error:
+                outcomes.append(BatchOutcome(row, problem=str(error)))
+                print(printable(f"{file}, line {row.line}: {error}"), file=sys.stderr)
+                continue
+            outcomes.append(BatchOutcome.of(row, result, stem))
+            if not as_json:
+                print(printable(f"{row.label}: {result.verdict}, {stem}.md"), flush=True)
+    summary = write_summary(folder, file, outcomes)
     if as_json:
-        listed = [
-            {"ticket": each.row.label}
-            | (json.loads(to_json(each.ticket)) if each.ticket else {"error": each.problem})
-            for each in results
-        ]
-        print(json.dumps(listed, indent=1))
-    failed = sum(each.ticket is None for each in results)
-    if failed:
+        print(json.dumps([each.to_dict() for each in outcomes], indent=1))
+    if failed := sum(each.findings is None for each in outcomes):
         raise InputError(f"{failed} of {len(rows)} tickets could not be answered. See {summary}.")
     print(f"Summary: {summary}", file=sys.stderr)

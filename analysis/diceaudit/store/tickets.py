@@ -12,7 +12,7 @@ SUGGESTIONS = 3
 ALIKE = 0.8
 
 
-class Sample(NamedTuple):
+class GameSelection(NamedTuple):
     games: pa.Table
     """Only the columns that say what was rolled, and by which seat."""
     partial: bool
@@ -53,7 +53,7 @@ def _nearest(connection: DuckDBPyConnection, ids: str, typed: str) -> list[str]:
     return [found_id for (found_id,) in found.fetchall()]
 
 
-def latest_games_of(connection: DuckDBPyConnection, player: str, most: int) -> Sample:
+def latest_games_of(connection: DuckDBPyConnection, player: str, most: int) -> GameSelection:
     """The player's games that have a rule and some rolls, with all their columns."""
     ids = connection.sql(
         """
@@ -63,10 +63,12 @@ def latest_games_of(connection: DuckDBPyConnection, player: str, most: int) -> S
         """,
         params=[player, most + 1],
     ).fetchall()
-    return Sample(fetch_games(connection, [game_id for (game_id,) in ids[:most]]), len(ids) > most)
+    return GameSelection(
+        fetch_games(connection, [game_id for (game_id,) in ids[:most]]), len(ids) > most
+    )
 
 
-def sample_of_rule(connection: DuckDBPyConnection, rule: str, one_in: int) -> Sample:
+def sample_of_rule(connection: DuckDBPyConnection, rule: str, one_in: int) -> GameSelection:
     """Games of the rule, chosen by a hash of their ids: that ignores their dice and their order."""
     games = connection.sql(
         """
@@ -75,7 +77,7 @@ def sample_of_rule(connection: DuckDBPyConnection, rule: str, one_in: int) -> Sa
         """,
         params=[rule, one_in],
     ).to_arrow_table()
-    return Sample(games, one_in > 1)
+    return GameSelection(games, one_in > 1)
 
 
 def games_opening_with(connection: DuckDBPyConnection, totals: Sequence[int]) -> list[str]:

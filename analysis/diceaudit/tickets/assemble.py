@@ -9,7 +9,7 @@ from diceaudit.errors import InputError
 from diceaudit.findings.audit.model import Audit, Cohort
 from diceaudit.rules import rule_name
 from diceaudit.stats.odds import Sampling, drought_odds, streak_odds
-from diceaudit.store.tickets import Sample
+from diceaudit.store.tickets import GameSelection
 from diceaudit.tickets.answers import claim_answer, scan_answers
 from diceaudit.tickets.case import Case
 from diceaudit.tickets.chart import chart_steps, final_chart
@@ -27,7 +27,7 @@ from diceaudit.tickets.model import (
 )
 from diceaudit.tickets.notes import agent_notes
 from diceaudit.tickets.peers import with_peers
-from diceaudit.tickets.request import Claim, Request
+from diceaudit.tickets.request import Claim, TicketRequest
 from diceaudit.tickets.verdict import decide, escalation_threshold, too_little
 
 FULL_GAME, PART_OF_A_GAME = 70, 40
@@ -35,7 +35,7 @@ FULL_GAME, PART_OF_A_GAME = 70, 40
 
 
 @dataclass(frozen=True)
-class Context:
+class Background:
     """What is known beyond the game itself. The defaults are those of a paste with no store."""
 
     alpha: float
@@ -45,29 +45,29 @@ class Context:
     simulated: bool = False
     store_games: dict[str, int] = field(default_factory=dict)
     """By rule."""
-    peers: Sample | None = None
+    peers: GameSelection | None = None
     history: History | None = None
     twins: list[TwinGame] | None = None
     audit: AuditSummary | None = None
     notes: tuple[str, ...] = ()
 
 
-def build_ticket(request: Request, case: Case, context: Context) -> Ticket:
-    board, history = read_board(case), context.history
+def build_ticket(request: TicketRequest, case: Case, background: Background) -> Ticket:
+    board, history = read_board(case), background.history
     _check_seats(request, case, board)
     scan = scan_answers(case)
-    claims = _claims(request, case, board, context.seat) or list(scan)
-    if not request.claims and board and context.seat in board.seats:
-        claims.append(luck_answer(board, Claim("luck"), context.seat, claimed=False))
-    if request.claims and context.twins:
+    claims = _claims(request, case, board, background.seat) or list(scan)
+    if not request.claims and board and background.seat in board.seats:
+        claims.append(luck_answer(board, Claim("luck"), background.seat, claimed=False))
+    if request.claims and background.twins:
         claims = [
             a.model_copy(update={"borne_out": True}) if a.kind == "repeat" else a for a in claims
         ]
     if case.game.game_id == "" and case.layout.rolls < PART_OF_A_GAME:
         claims = [_in_full_game(case, answer) for answer in claims]
-    if context.peers:
+    if background.peers:
         wanted = len(claims) if request.claims else 1
-        claims[:wanted] = with_peers(case, claims[:wanted], context.peers)
+        claims[:wanted] = with_peers(case, claims[:wanted], background.peers)
 
     overall, rolls = case.overall.value, case.layout.rolls
     if request.source == "player" and history and history.worst:
@@ -85,9 +85,9 @@ def build_ticket(request: Request, case: Case, context: Context) -> Ticket:
         answerable=not asked or any(answer.lacking is None for answer in asked),
         measurable=case.limit is not None or not case.scan.ranking.off_the_scale,
     )
-    threshold = escalation_threshold(context.alpha, sum(context.store_games.values()))
-    reasons = _reasons(case, context, threshold)
-    seat = next((a.seat for a in claims if a.kind == "luck" and not a.lacking), context.seat)
+    threshold = escalation_threshold(background.alpha, sum(background.store_games.values()))
+    reasons = _reasons(case, background, threshold)
+    seat = next((a.seat for a in claims if a.kind == "luck" and not a.lacking), background.seat)
 
     ticket = Ticket(
         verdict=decide(reasons, shortage, rarest),
@@ -96,13 +96,13 @@ def build_ticket(request: Request, case: Case, context: Context) -> Ticket:
         income=list(board.seats.values()) if board else None,
         source=request.source,
         claimed=bool(request.claims),
-        player=context.player,
-        seat=context.seat,
+        player=background.player,
+        seat=background.seat,
         rule=rule_name(case.rule),
         rule_description=case.rule.description,
-        rule_assumed=context.rule_assumed,
-        simulated=context.simulated,
-        game=case.facts,
+        rule_assumed=background.rule_assumed,
+        simulated=background.simulated,
+        game=case.summary,
         overall=case.overall,
         scan=scan,
         limit=case.limit,
@@ -110,10 +110,10 @@ def build_ticket(request: Request, case: Case, context: Context) -> Ticket:
         reasons=reasons,
         shortage=shortage,
         forbidden=case.forbidden,
-        twins=context.twins,
+        twins=background.twins,
         history=history,
-        audit=context.audit,
-        store_games=context.store_games.get(rule_name(case.rule)),
+        audit=background.audit,
+        store_games=background.store_games.get(rule_name(case.rule)),
         simulation=Simulation(games=case.sound_games, seed=case.seed),
         full_game=FULL_GAME,
         notes=[],
@@ -122,15 +122,15 @@ def build_ticket(request: Request, case: Case, context: Context) -> Ticket:
         steps=chart_steps(case),
         income_path=board and board.path(seat if seat in board.seats else board.unluckiest),
     )
-    return ticket.model_copy(update={"notes": [*agent_notes(ticket), *context.notes]})
+    return ticket.model_copy(update={"notes": [*agent_notes(ticket), *background.notes]})
 
 
-def _reasons(case: Case, context: Context, threshold: float) -> list[Reason]:
-    limits = [case.limit or 1.0, context.history.limit if context.history else 1.0]
+def _reasons(case: Case, background: Background, threshold: float) -> list[Reason]:
+    limits = [case.limit or 1.0, background.history.limit if background.history else 1.0]
     holds: dict[Reason, object] = {
         "forbidden": case.forbidden,
-        "twin": context.twins,
-        "audit": context.audit and context.audit.verdict == "inconsistent",
+        "twin": background.twins,
+        "audit": background.audit and background.audit.verdict == "inconsistent",
         "chance": min(limits) < threshold and not case.forbidden,
     }
     return [reason for reason, held in holds.items() if held]
@@ -176,7 +176,9 @@ def _covers(cohort: Cohort, day: date | None) -> bool:
     return epoch is None or (epoch.start or date.min) <= day <= (epoch.end or date.max)
 
 
-def _claims(request: Request, case: Case, board: Board | None, seat: int | None) -> list[Answer]:
+def _claims(
+    request: TicketRequest, case: Case, board: Board | None, seat: int | None
+) -> list[Answer]:
     """Each claim's answer, then the nearest count for any that the record cannot show."""
     answers = [
         luck_answer(board, claim, seat, claimed=True)
@@ -194,7 +196,7 @@ def _claims(request: Request, case: Case, board: Board | None, seat: int | None)
     return answers
 
 
-def _check_seats(request: Request, case: Case, board: Board | None) -> None:
+def _check_seats(request: TicketRequest, case: Case, board: Board | None) -> None:
     rollers = list(case.layout.rollers)
     seated = sorted({*rollers, *(board.seats if board else ())})
     named = [(request.seat, seated)]

@@ -1,17 +1,19 @@
 """A CSV of tickets, answered a row at a time. One bad row does not stop the rest."""
 
+import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Self
 
 from diceaudit.errors import InputError, did_you_mean
+from diceaudit.finding import to_json
 from diceaudit.report.document import Column, Table
 from diceaudit.report.spreadsheet import to_csv
 from diceaudit.sources.listing import listed_rows
-from diceaudit.tickets.files import file_stem, safe_name, save, write_pages, write_texts
+from diceaudit.tickets.files import safe_name, save
 from diceaudit.tickets.model import Ticket
-from diceaudit.tickets.request import Request, parse_claim
-from diceaudit.tickets.service import Desk
+from diceaudit.tickets.result import TicketResult
 
 SOURCES = ("game", "player", "rolls", "counts")
 COLUMNS = ("ticket", *SOURCES, "claim", "rule", "seat", "players", "excerpt")
@@ -26,7 +28,7 @@ YES, NO = ("yes", "true", "1"), ("no", "false", "0")
 
 
 @dataclass(frozen=True)
-class Row:
+class BatchRow:
     line: int
     cells: dict[str, str]
     """The known columns that are not blank."""
@@ -38,18 +40,27 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Result:
-    row: Row
-    ticket: Ticket | None = None
+class BatchOutcome:
+    row: BatchRow
+    findings: Ticket | None = None
     stem: str = ""
     problem: str = ""
 
+    @classmethod
+    def of(cls, row: BatchRow, result: TicketResult, stem: Path) -> Self:
+        """Keeps the findings only, so that a long batch does not hold every drawn page."""
+        return cls(row, result._findings, stem.name)
 
-def read_batch(file: Path) -> list[Row]:
+    def to_dict(self) -> dict[str, Any]:
+        found = json.loads(to_json(self.findings)) if self.findings else {"error": self.problem}
+        return {"ticket": self.row.label} | found
+
+
+def read_batch(file: Path) -> list[BatchRow]:
     lines = listed_rows(file, lambda cells: any(_name(cell) in SOURCES for cell in cells))
     names = _column_names(file, next((cells for _, cells in lines), []))
     rows = [
-        Row(
+        BatchRow(
             line,
             {name: value for name, value in zip(names, values, strict=False) if name and value},
             any(values[len(names) :]),
@@ -87,18 +98,8 @@ def _alike(column: str, name: str) -> bool:
     return sorted(column) == sorted(name) or column in name or name in column
 
 
-def answer_row(desk: Desk, row: Row, rule: str | None) -> Result:
-    try:
-        request = _request(row, rule)
-        ticket, stem = desk.answer(request), file_stem(request)
-        write_texts(ticket, desk.template, desk.folder / stem)
-        write_pages(ticket, desk.template, desk.folder / stem)
-    except InputError as error:
-        return Result(row, problem=str(error))
-    return Result(row, ticket, stem)
-
-
-def _request(row: Row, rule: str | None) -> Request:
+def row_arguments(row: BatchRow, rule: str | None) -> dict[str, Any]:
+    """The row as keyword arguments of `ticket`. `rule` serves a row that names none."""
     cells = row.cells
     if row.overflows:
         raise InputError("It has more cells than the header. Put quotes round a cell with commas.")
@@ -108,26 +109,21 @@ def _request(row: Row, rule: str | None) -> Request:
     for name in ("seat", "players"):
         if not re.fullmatch("[0-9]{1,9}", cells.get(name, "1")):
             raise InputError(f"{name} is {cells[name]!r}. Write a whole number, or leave it blank.")
-    claims = filter(None, re.split(r"[\s,;]+", cells.get("claim", "")))
-    return Request(
-        game=cells.get("game"),
-        player=cells.get("player"),
-        rolls=cells.get("rolls"),
-        counts=cells.get("counts"),
-        claims=tuple(dict.fromkeys(map(parse_claim, claims))),
-        rule=cells.get("rule", rule),
-        seat=int(cells["seat"]) if "seat" in cells else None,
-        players=int(cells["players"]) if "players" in cells else None,
-        excerpt=excerpt in YES,
-    )
+    return {
+        **{name: cells.get(name) for name in SOURCES},
+        **{name: int(cells[name]) for name in ("seat", "players") if name in cells},
+        "claims": re.findall(r"[^\s,;]+", cells.get("claim", "")),
+        "rule": cells.get("rule", rule),
+        "excerpt": excerpt in YES,
+    }
 
 
-def write_summary(desk: Desk, file: Path, results: list[Result]) -> Path:
+def write_summary(folder: Path, file: Path, outcomes: list[BatchOutcome]) -> Path:
     rows = [
-        [each.row.label, each.ticket.verdict, each.ticket.overall_chance, f"{each.stem}.md", ""]
-        if each.ticket
+        [each.row.label, found.verdict, found.overall_chance, f"{each.stem}.md", ""]
+        if (found := each.findings)
         else [each.row.label, "", None, "", each.problem]
-        for each in results
+        for each in outcomes
     ]
     columns: list[Column | str] = [
         "ticket",
@@ -136,6 +132,6 @@ def write_summary(desk: Desk, file: Path, results: list[Result]) -> Path:
         "reply",
         "problem",
     ]
-    path = desk.folder / f"{safe_name('batch', file.stem, None)}.csv"
+    path = folder / f"{safe_name('batch', file.stem, None)}.csv"
     save(path, to_csv(Table("Tickets", columns, rows)).encode())
     return path

@@ -17,7 +17,7 @@ from diceaudit.stats.odds.ranking import RESOLVED
 from diceaudit.stats.odds.runs import Outcomes
 from diceaudit.stats.odds.scan import Scan, reference_size, scan_game
 from diceaudit.stats.sums import Whole
-from diceaudit.tickets.model import Chance, Forbidden, GameFacts, Roll
+from diceaudit.tickets.model import Chance, Forbidden, GameSummary, Roll
 
 NORMAL_RANGE = (0.025, 0.975)
 USUAL_TABLES = range(1, 7)
@@ -136,7 +136,7 @@ class Case:
         return rolls_fit(self.rule, indexes, self.outcomes, pairs, midway=midway)
 
     @cached_property
-    def facts(self) -> GameFacts:
+    def summary(self) -> GameSummary:
         game, layout, deck = self.game, self.layout, self.rule.deck
         indexes, seats = np.array(layout.indexes), np.array(layout.seats)
         reshuffles = []
@@ -144,7 +144,7 @@ class Case:
             reshuffles = indexes[1:][np.diff((indexes - 1) // deck.draw) > 0].tolist()
         again = (np.diff(indexes) == 1) & (np.diff(seats) == 0) & (seats[1:] > 0)
         unseated = self.rule.needs_seats and not layout.rollers and not game.players
-        return GameFacts(
+        return GameSummary(
             id=game.game_id or None,
             day=game.started_at.date() if game.started_at else None,
             rolls=layout.rolls,

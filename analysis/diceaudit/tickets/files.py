@@ -1,28 +1,62 @@
-"""A ticket's files, and the name that they share."""
+"""The files that the command writes for a ticket, and the name that they share."""
 
 import hashlib
 import re
+from collections.abc import Sequence
+from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 from diceaudit.errors import InputError
 from diceaudit.finding import to_json
-from diceaudit.report.characters import unique_slug
-from diceaudit.tickets.model import Ticket
-from diceaudit.tickets.reply.reply import ReplyTemplate, notes_text
-from diceaudit.tickets.request import Request
+from diceaudit.report.characters import unique_slug, visible
+from diceaudit.tickets.request import TicketRequest
+from diceaudit.tickets.result import TicketResult
+from diceaudit.workspace import Workspace
 
 READABLE = 60
 DIGEST = 16
+_REQUEST_FIELDS = (
+    "game",
+    "player",
+    "rolls",
+    "counts",
+    "claims",
+    "rule",
+    "seat",
+    "players",
+    "excerpt",
+)
+_CLAIM_FIELDS = ("kind", "total", "seat", "stated", "direction")
 
 
-def file_stem(request: Request) -> str:
+def file_stem(request: TicketRequest) -> str:
     """A name of letters, digits and dashes that no other request has, even ignoring case.
 
     A plain id with no options stands as it is. Anything else gets an underscore and a digest.
     """
     subject = request.game or request.player
-    bare = subject and request in (Request(game=subject), Request(player=subject))
-    return safe_name(request.source, subject, None if bare else repr(request))
+    bare = subject and request in (TicketRequest(game=subject), TicketRequest(player=subject))
+    return safe_name(request.source, subject, None if bare else _digested(request))
+
+
+def _digested(request: TicketRequest) -> str:
+    """The text behind a name's digest. Scripts find files by name, so its form must not change.
+
+    A field that is not named here joins it only where it is set, which renames no older ticket.
+    """
+    claims = [_fields("Claim", claim, _CLAIM_FIELDS) for claim in request.claims]
+    listed = f"({', '.join(claims)}{',' * (len(claims) == 1)})"
+    return _fields("Request", request, _REQUEST_FIELDS, claims=listed)
+
+
+def _fields(title: str, item: Any, always: Sequence[str], **written: str) -> str:
+    names = [*always]
+    names += [
+        f.name for f in fields(item) if f.name not in always and getattr(item, f.name) != f.default
+    ]
+    values = (f"{name}={written.get(name) or repr(getattr(item, name, None))}" for name in names)
+    return f"{title}({', '.join(values)})"
 
 
 def safe_name(kind: str, subject: str | None, details: str | None) -> str:
@@ -33,23 +67,31 @@ def safe_name(kind: str, subject: str | None, details: str | None) -> str:
     return f"{kind}{readable}_{digest}"
 
 
-def write_texts(ticket: Ticket, template: ReplyTemplate, stem: Path) -> tuple[str, str]:
-    """Writes the reply, the agent's notes and the JSON, and returns the first two."""
-    reply, notes = template.render(ticket), notes_text(ticket)
-    for suffix, text in ((".md", reply), (".notes.txt", notes), (".json", to_json(ticket))):
+def tickets_folder(workdir: Path) -> Path:
+    return Workspace(workdir).reports / "tickets"
+
+
+def write_texts(result: TicketResult, folder: Path) -> Path:
+    """Writes the reply, the agent's notes and the JSON. Returns their path, less its suffix."""
+    stem = folder / file_stem(result._request)
+    texts = {".md": result.reply, ".notes.txt": notes_text(result), ".json": json_text(result)}
+    for suffix, text in texts.items():
         save(stem.with_name(stem.name + suffix), text.encode())
-    return reply, notes
+    return stem
 
 
-def write_pages(ticket: Ticket, template: ReplyTemplate, stem: Path) -> None:
-    # Drawing needs the slowest imports, which the reply should not wait for.
-    from diceaudit.report.html import to_html
-    from diceaudit.report.pdf import to_pdf
-    from diceaudit.tickets.reply.page import evidence_page
+def write_pages(result: TicketResult, stem: Path) -> None:
+    save(stem.with_name(stem.name + ".html"), result._html())
+    save(stem.with_name(stem.name + ".pdf"), result._pdf())
 
-    document = evidence_page(ticket, template.render(ticket, for_page=True))
-    save(stem.with_name(stem.name + ".html"), to_html(document).encode())
-    save(stem.with_name(stem.name + ".pdf"), to_pdf(document))
+
+def json_text(result: TicketResult) -> str:
+    return to_json(result._findings)
+
+
+def notes_text(result: TicketResult) -> str:
+    lines = [f"For the agent, not the player. Verdict: {result.verdict}."]
+    return "\n".join([*lines, *(f"- {' '.join(visible(n).split())}" for n in result.notes)]) + "\n"
 
 
 def save(path: Path, content: bytes) -> None:

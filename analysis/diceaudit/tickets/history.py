@@ -18,7 +18,7 @@ from diceaudit.sources.pasted import MAX_ROLLS
 from diceaudit.stats.evalues import rate_log_evidence
 from diceaudit.stats.odds.bounds import SMALLEST, log_chance_limit
 from diceaudit.stats.odds.layout import Layout
-from diceaudit.store.tickets import Sample
+from diceaudit.store.tickets import GameSelection
 from diceaudit.tickets.case import NORMAL_RANGE, Case
 from diceaudit.tickets.model import History, Side, Tally, WorstGame
 
@@ -48,7 +48,9 @@ def most_striking(games: pa.Table, seed: int) -> Case | None:
     return min(cases, key=rarity, default=None)
 
 
-def player_history(player: str, found: Sample, examined: Case, worst: Case | None) -> History:
+def player_history(
+    player: str, found: GameSelection, examined: Case, worst: Case | None
+) -> History:
     """The examined game is left out of the tallies, as it was picked for how it looked."""
     others = found.games.filter(pc.not_equal(found.games["game_id"], examined.game.game_id))
     own, opponents = _Sums(), _Sums()
@@ -82,7 +84,7 @@ def at_least_once(chance: float, tries: int) -> float:
 def _ranked(worst: Case, games: int) -> WorstGame:
     return WorstGame(
         id=worst.game.game_id,
-        day=worst.facts.day,
+        day=worst.summary.day,
         chance=worst.overall.value,
         among=games,
         chance_among=at_least_once(worst.overall.value, games),

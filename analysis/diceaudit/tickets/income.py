@@ -11,7 +11,7 @@ from diceaudit.stats.income import Income, income_by_roll, luck_by_game
 from diceaudit.tickets.answers import unanswerable
 from diceaudit.tickets.case import Case
 from diceaudit.tickets.luck_rank import shares_doing_worse
-from diceaudit.tickets.model import Answer, Chance, IncomePath, SeatIncome
+from diceaudit.tickets.model import Answer, Chance, IncomePath, SeatCards
 from diceaudit.tickets.request import Claim
 
 UNLUCKY = 0.4
@@ -22,7 +22,7 @@ UNLUCKY = 0.4
 class Board:
     case: Case
     income: Income
-    seats: dict[int, SeatIncome]
+    seats: dict[int, SeatCards]
 
     @property
     def unluckiest(self) -> int:
@@ -50,7 +50,7 @@ def read_board(case: Case) -> Board | None:
     games = case.sound_games
     worse = shares_doing_worse(case.rule, income, games, np.random.default_rng([case.seed, 2]))
     seats = {
-        seat + 1: SeatIncome(
+        seat + 1: SeatCards(
             seat=seat + 1,
             received=int(luck.received[0, seat]),
             expected=luck.expected[0, seat],

@@ -102,7 +102,7 @@ class Steps(Finding):
     next_chances: list[list[float] | None]
 
 
-class SeatIncome(Finding):
+class SeatCards(Finding):
     seat: int
     received: int
     expected: float
@@ -123,7 +123,7 @@ class IncomePath(Finding):
     """Rolls made with the robber on one of the seat's tiles."""
 
 
-class GameFacts(Finding):
+class GameSummary(Finding):
     id: str | None
     day: date | None
     rolls: int
@@ -222,7 +222,7 @@ class Ticket(Finding):
     overall_chance: float
     claims: list[Answer]
     """Those that were made; with none, the scan's findings."""
-    income: list[SeatIncome] | None
+    income: list[SeatCards] | None
 
     source: Literal["game", "player", "rolls", "counts"]
     claimed: bool
@@ -232,7 +232,7 @@ class Ticket(Finding):
     rule_description: str
     rule_assumed: bool
     simulated: bool
-    game: GameFacts
+    game: GameSummary
 
     overall: Chance
     """For the game alone. In a ticket about a player, `overall_chance` allows for all theirs."""

@@ -9,7 +9,7 @@ from diceaudit.sources.pasted import MAX_ROLLS
 from diceaudit.stats.histogram_error import histogram_error
 from diceaudit.stats.odds.runs import Runs, longest_repeats
 from diceaudit.stats.sevens import sevens_by_seat
-from diceaudit.store.tickets import Sample
+from diceaudit.store.tickets import GameSelection
 from diceaudit.tickets.case import Case
 from diceaudit.tickets.model import Answer, Peers
 
@@ -17,7 +17,7 @@ SIMILAR_LENGTH = 0.1
 """A count or a chart is compared only with games within this share of its length."""
 
 
-def with_peers(case: Case, answers: list[Answer], sample: Sample) -> list[Answer]:
+def with_peers(case: Case, answers: list[Answer], sample: GameSelection) -> list[Answer]:
     others = sample.games.filter(pc.not_equal(sample.games["game_id"], case.game.game_id))
     rolls = Rolls(others)
     return [

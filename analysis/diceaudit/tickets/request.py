@@ -54,7 +54,7 @@ def parse_claim(text: str) -> Claim:
 
 
 @dataclass(frozen=True)
-class Request:
+class TicketRequest:
     game: str | None = None
     player: str | None = None
     rolls: str | None = None

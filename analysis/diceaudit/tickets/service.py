@@ -5,7 +5,6 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -26,12 +25,14 @@ from diceaudit.store import tickets as lookups
 from diceaudit.store.connection import open_store
 from diceaudit.store.games import fetch_games
 from diceaudit.store.schema import read_meta
-from diceaudit.tickets.assemble import Context, audit_summary, build_ticket
+from diceaudit.tickets.arguments import read_path
+from diceaudit.tickets.assemble import Background, audit_summary, build_ticket
 from diceaudit.tickets.case import Case
 from diceaudit.tickets.history import MOST_GAMES, most_striking, player_history
-from diceaudit.tickets.model import AuditSummary, Ticket, TwinGame
+from diceaudit.tickets.model import AuditSummary, TwinGame
 from diceaudit.tickets.reply.reply import ReplyTemplate, load_template
-from diceaudit.tickets.request import Request
+from diceaudit.tickets.request import TicketRequest
+from diceaudit.tickets.result import TicketResult
 from diceaudit.tickets.twins import twin_games
 from diceaudit.workspace import Workspace
 
@@ -41,8 +42,10 @@ TELLTALE_ROLLS = 12
 
 
 @contextmanager
-def open_desk(workdir: Path, config: Path | None = None) -> Iterator["Desk"]:
+def open_service(folder: object, config_file: object = None) -> Iterator["TicketService"]:
     """The store is opened read-only, and a run replaces it whole, so neither blocks the other."""
+    workdir = read_path("workdir", folder)
+    config = None if config_file is None else read_path("config", config_file)
     if workdir.exists() and not workdir.is_dir():
         raise InputError(f"--workdir {workdir} is a file. Give a folder.")
     workspace = Workspace.holding_games(workdir)
@@ -58,34 +61,30 @@ def open_desk(workdir: Path, config: Path | None = None) -> Iterator["Desk"]:
         template = load_template(
             workdir / settings.reply_template if settings.reply_template else None
         )
-        yield Desk(workspace, store, settings, last_run.simulated, template)
+        yield TicketService(workspace, store, settings, last_run.simulated, template)
 
 
 @dataclass
-class Desk:
-    """What stays the same from one ticket of a batch to the next."""
+class TicketService:
+    """Answers tickets from one work folder, and keeps what it has looked up for the next."""
 
     workspace: Workspace
     store: DuckDBPyConnection | None
     settings: Settings
     simulated: bool
     template: ReplyTemplate
-    _samples: dict[str, lookups.Sample] = field(default_factory=dict)
+    _samples: dict[str, lookups.GameSelection] = field(default_factory=dict)
 
-    @property
-    def folder(self) -> Path:
-        return self.workspace.reports / "tickets"
-
-    def answer(self, request: Request) -> Ticket:
+    def answer(self, request: TicketRequest) -> TicketResult:
         if request.rule is not None:
             parse_rule(request.rule)
         pasted = request.source in ("rolls", "counts")
-        case, context = self._pasted(request) if pasted else self._stored(request)
-        return build_ticket(request, case, context)
+        case, background = self._pasted(request) if pasted else self._stored(request)
+        return TicketResult(request, build_ticket(request, case, background), self.template)
 
-    def _pasted(self, request: Request) -> tuple[Case, Context]:
-        ruling = resolve_rule(None, {}, request.rule, self.settings.rule)
-        rule = parse_rule(str(ruling.rule))
+    def _pasted(self, request: TicketRequest) -> tuple[Case, Background]:
+        resolved = resolve_rule(None, {}, request.rule, self.settings.rule)
+        rule = parse_rule(str(resolved.rule))
         if request.rolls is None:
             game = pasted_game(parse_counts(str(request.counts), rule.dice), request.players)
             game = replace(game, ordered=False, seats=None)
@@ -94,21 +93,21 @@ class Desk:
         if not len(game.totals):
             raise InputError(f"--rolls holds no rolls. {rolls_form(rule.dice)}")
         case = Case(rule, replace(game, starts_midway=request.excerpt), self.settings.seed)
-        context = Context(self.settings.alpha, request.seat, rule_assumed=ruling.assumed)
+        background = Background(self.settings.alpha, request.seat, rule_assumed=resolved.assumed)
         # A demo's simulated games say nothing about rolls that a real player pasted.
         if self.store is None or self.simulated:
-            return case, context
+            return case, background
 
         notes = []
         if game.ordered and len(game.totals) >= TELLTALE_ROLLS:
             for game_id in lookups.games_opening_with(self.store, list(game.totals)):
                 notes.append(f"The stored game {game_id!r} opens with these rolls: try --game.")
-        if ruling.assumed and set(self._counts) - {ruling.rule}:
+        if resolved.assumed and set(self._counts) - {resolved.rule}:
             notes.append(f"The store's games use {wording.listing(list(self._counts))}.")
         audit = self._audit([(rule_name(rule), date.max)])
-        return case, self._with_store(context, rule, audit, notes)
+        return case, self._with_store(background, rule, audit, notes)
 
-    def _stored(self, request: Request) -> tuple[Case, Context]:
+    def _stored(self, request: TicketRequest) -> tuple[Case, Background]:
         if self.store is None:
             raise InputError(
                 f"There is no store at {self.workspace.store}. Load games with `diceaudit run`, "
@@ -133,13 +132,13 @@ class Desk:
         if request.player is not None:
             seat = _seat_of(request.player, case)
 
-        played = [(rule_name(case.rule), case.facts.day)]
+        played = [(rule_name(case.rule), case.summary.day)]
         if request.game is None and theirs:
             for name, start in zip(
                 *theirs.games.select(["rule", "started_at"]).to_pydict().values(), strict=True
             ):
                 played.append((name, start and start.date()))
-        context = Context(
+        background = Background(
             self.settings.alpha,
             seat,
             player,
@@ -148,7 +147,7 @@ class Desk:
             history=player_history(player, theirs, case, worst) if player and theirs else None,
             twins=self._twins(self.store, case),
         )
-        return case, self._with_store(context, case.rule, self._audit(played), notes)
+        return case, self._with_store(background, case.rule, self._audit(played), notes)
 
     def _twins(self, store: DuckDBPyConnection, case: Case) -> list[TwinGame] | None:
         """Only games that the audit has scored under this rule can be searched."""
@@ -158,8 +157,8 @@ class Desk:
         return twin_games(store, name, case.game.game_id, self.settings)
 
     def _with_store(
-        self, context: Context, rule: Rule, audit: AuditSummary | None, notes: list[str]
-    ) -> Context:
+        self, background: Background, rule: Rule, audit: AuditSummary | None, notes: list[str]
+    ) -> Background:
         name = rule_name(rule)
         if self.store and name in self._counts and name not in self._samples:
             one_in = -(-self._counts[name] // PEER_GAMES)
@@ -170,7 +169,7 @@ class Desk:
             )
         peers = self._samples.get(name)
         return replace(
-            context, store_games=self._counts, peers=peers, audit=audit, notes=tuple(notes)
+            background, store_games=self._counts, peers=peers, audit=audit, notes=tuple(notes)
         )
 
     @cached_property

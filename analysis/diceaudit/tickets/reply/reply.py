@@ -70,11 +70,6 @@ def load_template(path: Path | None) -> ReplyTemplate:
         raise _refusal(path, error.lineno, error) from error
 
 
-def notes_text(ticket: Ticket) -> str:
-    lines = [f"For the agent, not the player. Verdict: {ticket.verdict}."]
-    return "\n".join([*lines, *(f"- {' '.join(visible(n).split())}" for n in ticket.notes)]) + "\n"
-
-
 def games(chance: Mapping[str, Any] | float) -> str:
     """How many games have it: "about 1 game in 20 (5%)", or "fewer than 1 game in 2,000"."""
     value = chance["value"] if isinstance(chance, Mapping) else chance
