@@ -21,10 +21,14 @@ class RecordFile:
     path: Path
     name: str
     """The id of its game, for a record that names none."""
+    shown_as: str | None = None
+    """Such as `the DataFrame`, where the path would mean nothing to the user."""
 
     @property
     def label(self) -> str:
         """What to call it in messages."""
+        if self.shown_as:
+            return self.shown_as
         return "standard input" if str(self.path) == STANDARD_INPUT else printable(str(self.path))
 
 
