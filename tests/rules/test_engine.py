@@ -6,7 +6,13 @@ from scipy.stats import chisquare
 
 from diceaudit.rules import MAX_SEATS, parse_rule
 from diceaudit.rules.catalogue import CATALOGUE
-from diceaudit.rules.engine import advance_states, forecast_states, fresh_states, play_totals
+from diceaudit.rules.engine import (
+    advance_states,
+    forecast_states,
+    fresh_states,
+    play_games,
+    play_totals,
+)
 from tests.rules.support import play, rule_games
 
 RULES = [
@@ -66,3 +72,16 @@ def test_each_game_starts_afresh_whatever_its_length():
     totals = play_totals(parse_rule("deck:dice=d4"), lengths, 1, np.random.default_rng(0))
     games = np.split(totals, np.cumsum(lengths)[:-1])
     assert [len(set(game)) for game in games] == lengths.tolist()
+
+
+def test_noting_the_forecasts_changes_no_game_and_gives_the_rules_own():
+    rule, lengths, players = parse_rule("colonist-balanced"), np.array([70, 0, 31]), np.arange(2, 5)
+    played = play_games(rule, lengths, players, np.random.default_rng(0))
+    totals = play_totals(rule, lengths, players, np.random.default_rng(0))
+    assert (played.outcomes + 2 == totals).all()
+    states = fresh_states(rule, 1)
+    for roll in range(70):
+        chances = forecast_states(rule, states, roll % 2)[0]
+        assert (played.guesses[roll], played.possible[roll]) == (chances.argmax(), sum(chances > 0))
+        assert played.guess_chances[roll] == pytest.approx(chances.max())
+        advance_states(rule, states, roll % 2, played.outcomes[roll])

@@ -7,10 +7,8 @@ import pytest
 from scipy.stats import binom
 
 from diceaudit.rules import parse_rule
-from diceaudit.rules.engine import play_totals
 from diceaudit.study.measures.by_roll import count_cards, follow_every_game
 from diceaudit.study.measures.plan import Plan, standard_error
-from diceaudit.study.measures.play import watch_games
 from diceaudit.study.measures.sevens import sevens_at_table
 from diceaudit.study.measures.trial import Trial
 
@@ -120,13 +118,6 @@ def test_counting_cards_agrees_with_following_every_game(text, players):
 def test_balanced_repeats_over_48_rolls():
     repeats = trial("balanced").by_roll.repeats[0, 1:48]
     assert repeats.sum(axis=1).mean() == pytest.approx(0.0878, abs=5e-5)
-
-
-def test_watching_plays_the_engines_games():
-    rule, lengths, players = parse_rule("colonist-balanced"), np.array([70, 0, 31]), np.arange(2, 5)
-    watched = watch_games(rule, lengths, players, np.random.default_rng(0))
-    totals = play_totals(rule, lengths, players, np.random.default_rng(0))
-    assert (watched.outcomes + 2 == totals).all()
 
 
 def test_droughts_across_a_reshuffle_match_a_direct_count():

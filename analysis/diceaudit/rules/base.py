@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,9 @@ from diceaudit.rules.options import Options
 
 MAX_SEATS = 12
 
+Bytes = NDArray[np.uint8]
 Floats = NDArray[np.float64]
+Integers = NDArray[np.integer[Any]]
 State = NDArray[np.int32]
 
 

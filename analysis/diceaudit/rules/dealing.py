@@ -1,13 +1,8 @@
 """Whether a shared deck could have dealt rolls that cannot be followed one by one."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
-from diceaudit.rules.base import Rule
-
-Integers = NDArray[np.integer[Any]]
+from diceaudit.rules.base import Integers, Rule
 
 
 def counts_fit(rule: Rule, counts: Integers, *, midway: bool = False) -> bool:

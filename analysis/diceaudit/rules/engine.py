@@ -9,7 +9,7 @@ import numpy as np
 from numba import njit, types
 from numpy.typing import NDArray
 
-from diceaudit.rules.base import Floats, Rule, State
+from diceaudit.rules.base import Bytes, Floats, Integers, Rule, State
 
 _FLOATS, _STATE = types.float64[::1], types.int32[::1]
 _WEIGH = types.void(_FLOATS, _STATE, types.int64, _FLOATS)
@@ -17,7 +17,6 @@ _ADVANCE = types.void(_FLOATS, _STATE, types.int64, types.int64)
 
 Weigh = Callable[[Floats, State, int, Floats], None]
 Advance = Callable[[Floats, State, int, int], None]
-Integers = NDArray[np.integer[Any]]
 
 
 class Compiled(NamedTuple):
@@ -27,6 +26,17 @@ class Compiled(NamedTuple):
     advance: Advance
     parameters: Floats
     initial_state: State
+
+
+class PlayedRolls(NamedTuple):
+    """Games end to end. All but `outcomes` are empty unless forecasts were asked for."""
+
+    outcomes: Bytes
+    guesses: Bytes
+    """The likeliest outcome; the lowest of them on a tie."""
+    guess_chances: Floats
+    possible: Bytes
+    """How many outcomes could have come."""
 
 
 @cache
@@ -68,17 +78,32 @@ def advance_states(
 
 def play_totals(
     rule: Rule, lengths: Integers, players: Integers | int, rng: np.random.Generator
-) -> NDArray[np.uint8]:
+) -> Bytes:
     """The totals of sound games, end to end, with seats rolling in turn."""
+    outcomes = play_games(rule, lengths, players, rng, forecasts=False).outcomes
+    return outcomes + np.uint8(rule.dice.lowest)
+
+
+def play_games(
+    rule: Rule,
+    lengths: Integers,
+    players: Integers | int,
+    rng: np.random.Generator,
+    *,
+    forecasts: bool = True,
+) -> PlayedRolls:
+    """Sound games, and what a player who counts cards could foresee before each roll."""
     uniforms = rng.random(int(lengths.sum()))
-    outcomes = _play(
-        *compiled(rule),
-        _per_row(lengths, lengths),
-        _per_row(players, lengths),
-        uniforms,
-        len(rule.dice.totals),
+    noted = len(uniforms) if forecasts else 0
+    played = PlayedRolls(
+        outcomes=np.empty(len(uniforms), np.uint8),
+        guesses=np.empty(noted, np.uint8),
+        guess_chances=uniforms[:noted],  # Each takes the place of a draw that has been used.
+        possible=np.empty(noted, np.uint8),
     )
-    return (outcomes + rule.dice.lowest).astype(np.uint8)
+    lengths, players = _per_row(lengths, lengths), _per_row(players, lengths)
+    _play(*compiled(rule), lengths, players, uniforms, len(rule.dice.totals), *played)
+    return played
 
 
 def _per_row(values: Integers | int, rows: NDArray[Any]) -> NDArray[np.int64]:
@@ -101,7 +126,7 @@ def _advance_rows(
         advance(parameters, states[row], seats[row], outcomes[row])
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, error_model="numpy")
 def _play(
     weigh: Weigh,
     advance: Advance,
@@ -111,24 +136,35 @@ def _play(
     players: Integers,
     uniforms: Floats,
     width: int,
-) -> NDArray[np.uint8]:
-    outcomes = np.empty(len(uniforms), np.uint8)
-    weights = np.empty(width)
-    state = initial_state.copy()
-    roll = 0
+    outcomes: Bytes,
+    guesses: Bytes,
+    guess_chances: Floats,
+    possible: Bytes,
+) -> None:
+    weights, state = np.empty(width), np.empty(len(initial_state), np.int32)
+    roll, forecasts = 0, len(guesses) > 0
     for game in range(len(lengths)):
-        state[:] = initial_state
+        for cell in range(len(state)):  # Assigning a slice would take seconds to compile.
+            state[cell] = initial_state[cell]
         seat = 0
         for _ in range(lengths[game]):
             weigh(parameters, state, seat, weights)
-            for outcome in range(1, width):
-                weights[outcome] += weights[outcome - 1]
-            point = uniforms[roll] * weights[width - 1]
-            drawn = 0
+            total, largest, guess, open_outcomes = 0.0, 0.0, 0, 0
+            for outcome in range(width):
+                weight = weights[outcome]
+                if forecasts:
+                    guess = outcome if weight > largest else guess
+                    largest = weight if weight > largest else largest
+                    open_outcomes += weight > 0
+                total += weight
+                weights[outcome] = total
+            point, drawn = uniforms[roll] * total, 0
+            if forecasts:
+                guesses[roll], possible[roll] = guess, open_outcomes
+                guess_chances[roll] = largest / total
             for outcome in range(width - 1):
                 drawn += weights[outcome] <= point
             outcomes[roll] = drawn
             advance(parameters, state, seat, drawn)
             seat = seat + 1 if seat + 1 < players[game] else 0
             roll += 1
-    return outcomes

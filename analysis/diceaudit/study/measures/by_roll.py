@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from diceaudit.rules import Rule
-from diceaudit.rules.base import Floats
-from diceaudit.rules.engine import Integers, advance_states, forecast_states, fresh_states
+from diceaudit.rules.base import Floats, Integers
+from diceaudit.rules.engine import advance_states, forecast_states, fresh_states
 from diceaudit.stats.odds import exact
 
 MAX_BRANCHES = 8_000

@@ -8,14 +8,13 @@ from numpy.typing import NDArray
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rolls.games import offsets_of
 from diceaudit.rules import Rule
-from diceaudit.rules.base import Floats
-from diceaudit.rules.engine import Integers
+from diceaudit.rules.base import Floats, Integers
+from diceaudit.rules.engine import play_games
 from diceaudit.rules.replay import UNSCORED, replay
 from diceaudit.stats.droughts import longest_droughts
 from diceaudit.stats.histogram_error import histogram_error
 from diceaudit.stats.sevens import sevens_by_seat
 from diceaudit.study.measures.plan import PLAYERS, ROLLS, STREAK, Plan, watched_drought
-from diceaudit.study.measures.play import watch_games
 from diceaudit.study.measures.sevens import top_shares
 
 FROM_COUNTS = ("error", "lowest_share")
@@ -65,7 +64,7 @@ def simulate_alike(rule: Rule, rolls: Rolls, observed: ByGame, plan: Plan) -> di
     seats = (turns % np.repeat(players, lengths) + 1).astype(np.uint8)
 
     def play(rng: np.random.Generator) -> ByGame:
-        games = watch_games(rule, lengths, players, rng)
+        games = play_games(rule, lengths, players, rng)
         return _measure(rule, offsets, games.outcomes, seats, games.guesses, games.possible)
 
     seeds = plan.each_seed(f"{rule.spec} as recorded", play)

@@ -6,10 +6,9 @@ import numpy as np
 from scipy.special import fdtrc
 
 from diceaudit.rolls.games import offsets_of
-from diceaudit.rules.base import Floats
+from diceaudit.rules.base import Bytes, Floats
 from diceaudit.stats.sevens import sevens_by_seat
 from diceaudit.study.measures.plan import HEADLINE_ROLLS, exactly
-from diceaudit.study.measures.play import Bytes
 from diceaudit.study.measures.trial import Trial
 
 BIAS_LEVEL = 1e-4

@@ -9,7 +9,8 @@ import numpy as np
 
 from diceaudit.rolls.games import offsets_of
 from diceaudit.rules import Rule
-from diceaudit.rules.base import Floats
+from diceaudit.rules.base import Bytes, Floats
+from diceaudit.rules.engine import play_games
 from diceaudit.stats import droughts
 from diceaudit.stats.histogram_error import COUNT, SUM, histogram_error, window_errors
 from diceaudit.stats.odds import exact
@@ -28,7 +29,6 @@ from diceaudit.study.measures.plan import (
     exactly,
     watched_drought,
 )
-from diceaudit.study.measures.play import Bytes, watch_games
 
 _exact_mean_error = lru_cache(maxsize=16_384)(exact.mean_error)
 
@@ -56,11 +56,11 @@ class Trial:
     def samples(self) -> list[Sample]:
         def play(rng: np.random.Generator) -> Sample:
             shape = self.plan.games, self.rolls
-            watched = watch_games(self.rule, np.full(*shape), self.players, rng)
-            possible = watched.possible.reshape(shape)
+            played = play_games(self.rule, np.full(*shape), self.players, rng)
+            possible = played.possible.reshape(shape)
             return Sample(
-                watched.outcomes.reshape(shape).copy(),
-                watched.best.reshape(shape).mean(axis=0),
+                played.outcomes.reshape(shape),
+                played.guess_chances.reshape(shape).mean(axis=0),
                 (possible < self._width).mean(axis=0),
                 (possible == 1).mean(axis=0),
             )
