@@ -7,16 +7,14 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from diceaudit.rules.base import MAX_SEATS, Floats, Rule, State
-from diceaudit.rules.engine import Advance, Integers, Weigh, compiled
+from diceaudit.rules.base import MAX_SEATS, Bytes, Floats, Integers, Rule, State
+from diceaudit.rules.engine import Advance, Weigh, compiled
 
 UNSCORED, SCORED, IMPOSSIBLE = 0, 1, 2
 
-Bytes = NDArray[np.uint8]
-
 
 class Recorded(Protocol):
-    """Games end to end, as `games.rolls.Rolls` holds them. Values must fit the rule's dice."""
+    """Games end to end, as `rolls.arrays.Rolls` holds them. Values must fit the rule's dice."""
 
     @property
     def offsets(self) -> NDArray[np.int64]: ...
@@ -71,10 +69,10 @@ def replay(
     followed = rolls.per_game("ordered") & ~rolls.per_game("starts_midway")
     _replay(
         *compiled(rule),
-        rolls.offsets,
+        _read_only(rolls.offsets),
         followed | rule.memoryless,
-        rolls.indexes,
-        rolls.seats,
+        _read_only(rolls.indexes),
+        _read_only(rolls.seats),
         result.outcomes,
         result.pairs,
         dice.ways,
@@ -90,6 +88,13 @@ def replay(
         result.likelihoods,
     )
     return result
+
+
+def _read_only(values: Integers) -> Integers:
+    """Columns come writable or not, and Numba would compile the kernel again for each mix."""
+    view = values.view()
+    view.flags.writeable = False
+    return view
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -118,14 +123,15 @@ def _replay(
 ) -> None:
     draw, copies, per_seat = deck_shape
     width, decks = len(ways), MAX_SEATS if per_seat else 1
-    weights, state = np.empty(width), initial_state.copy()
+    weights, state = np.empty(width), np.empty(len(initial_state), np.int32)
     dealt = np.zeros(decks, np.int64)
     pairs_dealt = np.zeros((decks, pair_count), np.int64)
     outcomes_dealt = np.zeros((decks, width), np.int64)
     for game in range(len(followed)):
         if not followed[game]:
             continue
-        state[:] = initial_state
+        for cell in range(len(state)):  # Assigning a slice would take seconds to compile.
+            state[cell] = initial_state[cell]
         dealt[:] = 0
         known, next_index, unbroken = True, 1, 0
         for roll in range(offsets[game], offsets[game + 1]):
@@ -140,7 +146,8 @@ def _replay(
                     unbroken += 1
                     continue
                 # Deal out a whole deck that ends on the rolls just seen, to reach the reshuffle.
-                state[:] = initial_state
+                for cell in range(len(state)):
+                    state[cell] = initial_state[cell]
                 for back in range(draw, 0, -1):
                     advance(parameters, state, seat, outcomes[roll - min(back, lookback)])
                 known, dealt[0] = True, 0
