@@ -10,8 +10,8 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from diceaudit.report.charts import PANEL_INCHES, STYLE
-from diceaudit.study.findings.model import Study
-from diceaudit.study.report.frontier import HEIGHT, paint_frontier
+from diceaudit.study.model import Study
+from diceaudit.study.trade_off.frontier import HEIGHT, paint_frontier
 
 if __name__ == "__main__":
     source, target = map(Path, sys.argv[1:])

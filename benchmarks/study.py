@@ -12,8 +12,8 @@ import tempfile
 import time
 
 from diceaudit.rules import parse_rule
-from diceaudit.study.measures.plan import Plan
-from diceaudit.study.measures.trial import Trial
+from diceaudit.study.measures.measured_rule import MeasuredRule
+from diceaudit.study.plan import StudyPlan
 
 GAMES, ROLLS, ERROR_AT = 10_000, 100, 60
 WAYS = [1, 2, 3, 4, 5, 6, 5, 4, 3, 2, 1]
@@ -58,9 +58,9 @@ def in_plain_python(draw=0, repeat=1.0, lead=0):
 
 def in_diceaudit(name, cores):
     """Simulated throughout, although the study itself works most of these out exactly."""
-    plan = Plan(seeds=10, games=GAMES // 10, cores=cores)
-    trial = Trial(parse_rule(name), plan, simulate_all=True)
-    return trial.error_at(ERROR_AT).mean(), trial.guess_rate.mean()
+    plan = StudyPlan(seeds=10, games=GAMES // 10, cores=cores)
+    measured = MeasuredRule(parse_rule(name), plan, simulate_all=True)
+    return measured.error_at(ERROR_AT).mean(), measured.guess_rate.mean()
 
 
 def timed(work, *arguments, **settings):

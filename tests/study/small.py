@@ -10,9 +10,9 @@ from diceaudit.simulation.games import simulate_games
 from diceaudit.store.connection import memory_store
 from diceaudit.store.games import insert_games
 from diceaudit.store.study import read_completed
-from diceaudit.study.findings.build import run_study
-from diceaudit.study.findings.request import named_rules
-from diceaudit.study.measures.plan import Plan
+from diceaudit.study.plan import StudyPlan
+from diceaudit.study.request import named_rules
+from diceaudit.study.run import run_study
 
 MARKUP = "<script>alert(1)</script> $\\a$ #b]"
 OWN = ["deck:draw=24", "counter:dice=d6", "flat", f"{MARKUP}=deck:draw=18"]
@@ -31,5 +31,5 @@ def small_study(cores=1):
         counts = to_table([Game("counts", "test", [1, 1, 3, 20], ordered=False)])
         insert_games(store, counts, "independent:dice=d20", assumed=True)
         stored = read_completed(store)
-    plan = Plan(games=200, cores=cores)
+    plan = StudyPlan(games=200, cores=cores)
     return run_study(named_rules(OWN), plan, max_guess_rate=0.19, stored=stored, sweeps=SWEEPS)

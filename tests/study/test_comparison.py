@@ -1,7 +1,7 @@
 import pytest
 
-from diceaudit.study.findings.model import Measure
-from diceaudit.study.measures.comparison import dominates, surely_within
+from diceaudit.study.measures.estimates import Measure
+from diceaudit.study.trade_off.comparison import dominates, surely_within
 
 
 def exact(value):

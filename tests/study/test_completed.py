@@ -7,8 +7,9 @@ from diceaudit.rules import parse_rule
 from diceaudit.simulation.games import simulate_games
 from diceaudit.simulation.scene import Scene
 from diceaudit.stats.odds import guess_rate, mean_error
-from diceaudit.study.measures.completed import observe, simulate_alike
-from diceaudit.study.measures.plan import Plan, standard_error
+from diceaudit.study.completed.by_game import observe, simulate_alike
+from diceaudit.study.measures.estimates import standard_error
+from diceaudit.study.plan import StudyPlan
 
 
 def recorded(*games, **fields):
@@ -50,7 +51,7 @@ def test_what_a_record_cannot_show_is_left_out():
 
 def test_simulation_takes_the_recorded_lengths():
     rule, rolls = parse_rule("full-deck"), recorded([7] * 10, [7] * 36, [7] * 36)
-    found = simulate_alike(rule, rolls, observe(rule, rolls), Plan(seeds=30, games=100))
+    found = simulate_alike(rule, rolls, observe(rule, rolls), StudyPlan(seeds=30, games=100))
     for name, exact in (("error", mean_error), ("guess_rate", guess_rate)):
         expected = np.mean([exact(rule, rolls=length).value for length in (10, 36, 36)])
         means = found[name].means
@@ -62,7 +63,7 @@ def test_observed_games_lie_within_the_spread_of_their_own_rule_only(played, ast
     rule, scene = parse_rule("colonist-balanced"), Scene(table_sizes=(2, 5))
     rolls = Rolls(simulate_games(parse_rule(played), 200, np.random.default_rng(0), scene=scene))
     observed = observe(rule, rolls)
-    simulated = simulate_alike(rule, rolls, observed, Plan(games=600))
+    simulated = simulate_alike(rule, rolls, observed, StudyPlan(games=600))
     far = {
         name
         for name, values in observed.items()

@@ -6,10 +6,10 @@ from pypdf import PdfReader
 
 from diceaudit.report.html import to_html
 from diceaudit.report.pdf import to_pdf
-from diceaudit.study.findings.model import Measure
-from diceaudit.study.findings.trade_off import choose
+from diceaudit.study.measures.estimates import Measure
 from diceaudit.study.report.cells import RATE
-from diceaudit.study.report.report import study_document, study_text
+from diceaudit.study.report.document import study_document, study_text
+from diceaudit.study.trade_off.findings import choose
 from tests.study.small import MARKUP, small_study
 
 

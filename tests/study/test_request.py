@@ -2,7 +2,7 @@ import pytest
 
 from diceaudit.errors import InputError
 from diceaudit.rules import parse_rule
-from diceaudit.study.findings.request import DEFAULT_RULES, named_rules, parse_guess_limit
+from diceaudit.study.request import DEFAULT_RULES, named_rules, parse_guess_limit
 
 
 def test_rules_are_added_once_and_may_be_named():

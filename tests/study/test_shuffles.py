@@ -3,7 +3,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from diceaudit.study.measures.shuffles import SHUFFLES, count_orders, position_chances
+from diceaudit.study.single_dice.shuffles import SHUFFLES, count_orders, position_chances
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,11 @@ import pytest
 
 from diceaudit.finding import to_json
 from diceaudit.rules import parse_rule
-from diceaudit.study.findings import published
-from diceaudit.study.findings.measures import Trials
-from diceaudit.study.findings.request import DEFAULT_RULES
-from diceaudit.study.findings.trade_off import choose
-from diceaudit.study.measures.plan import Plan
-from diceaudit.study.measures.trial import Trial
+from diceaudit.study.measures.measured_rule import MeasuredRule, MeasuredRules
+from diceaudit.study.plan import StudyPlan
+from diceaudit.study.published.findings import design_article
+from diceaudit.study.request import DEFAULT_RULES
+from diceaudit.study.trade_off.findings import choose
 from tests.study.small import MARKUP, small_study
 
 
@@ -35,9 +34,9 @@ def test_the_json_does_not_depend_on_the_cores(study):
 
 def test_a_rules_figures_depend_on_the_seed_and_not_on_its_company(study):
     listed = next(rule.guess_rate for rule in study.rules if rule.rule == "dueness")
-    alone = Trial(parse_rule("dueness"), Plan(games=200))
+    alone = MeasuredRule(parse_rule("dueness"), StudyPlan(games=200))
     assert alone.guess_rate.mean() == listed
-    assert replace(alone, plan=Plan(seed=1, games=200)).guess_rate.mean() != listed
+    assert replace(alone, plan=StudyPlan(seed=1, games=200)).guess_rate.mean() != listed
 
 
 def test_the_design_article_is_reproduced(study):
@@ -45,11 +44,11 @@ def test_the_design_article_is_reproduced(study):
 
 
 def test_a_wrong_reconstruction_would_be_reported():
-    class Misread(Trials):
+    class Misread(MeasuredRules):
         def __getitem__(self, rule):
             return super().__getitem__("dueness:lead=4" if rule == "dueness" else rule)
 
-    claims = published.design_article(Misread(Plan(games=1000), [])).claims
+    claims = design_article(Misread(StudyPlan(games=1000), [])).claims
     assert {claim.statement for claim in claims if claim.outcome == "differs"} >= {
         "Dueness: error at 60 rolls",
         "Dueness: guess rate",

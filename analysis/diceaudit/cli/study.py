@@ -45,16 +45,16 @@ def study(
     """
     from rich.console import Console
 
-    from diceaudit.study.findings.request import named_rules, parse_guess_limit
+    from diceaudit.study.request import named_rules, parse_guess_limit
 
     rules = named_rules(rule or ())
     limit = None if max_guess_rate is None else parse_guess_limit(max_guess_rate)
 
     with Console(stderr=True).status("Starting") as status:
         from diceaudit.study.files import write_study
-        from diceaudit.study.measures.plan import Plan
-        from diceaudit.study.report.report import study_text
+        from diceaudit.study.plan import StudyPlan
+        from diceaudit.study.report.document import study_text
 
-        plan = Plan(seed=seed, games=games, cores=cores or os.cpu_count() or 1)
+        plan = StudyPlan(seed=seed, games=games, cores=cores or os.cpu_count() or 1)
         results, paths = write_study(workdir, rules, plan, limit, status.update)
     print(study_text(results), "", *paths, sep="\n")

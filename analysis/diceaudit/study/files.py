@@ -12,18 +12,18 @@ from diceaudit.report.pdf import to_pdf
 from diceaudit.store.connection import open_store
 from diceaudit.store.durable import move_into_place
 from diceaudit.store.study import read_completed
-from diceaudit.study.findings.build import run_study
-from diceaudit.study.findings.model import Study
-from diceaudit.study.findings.request import Named
-from diceaudit.study.measures.plan import Plan
-from diceaudit.study.report.report import study_document
+from diceaudit.study.model import Study
+from diceaudit.study.plan import StudyPlan
+from diceaudit.study.report.document import study_document
+from diceaudit.study.request import NamedRule
+from diceaudit.study.run import run_study
 from diceaudit.workspace import Workspace
 
 
 def write_study(
     workdir: Path,
-    rules: Sequence[Named],
-    plan: Plan,
+    rules: Sequence[NamedRule],
+    plan: StudyPlan,
     max_guess_rate: float | None,
     announce: Callable[[str], object],
 ) -> tuple[Study, list[Path]]:

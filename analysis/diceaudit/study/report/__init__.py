@@ -1,1 +1,1 @@
-"""The design study's report."""
+"""Puts the sections into one document, and holds what they share."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from diceaudit import wording
 from diceaudit.report.document import Code, Column, Inline
-from diceaudit.study.findings.model import Measure
+from diceaudit.study.measures.estimates import Measure
 
 SIMULATED_NOTE = (
     "Simulated figures carry their standard error (±), or say what was seen. The rest are exact."
@@ -14,7 +14,7 @@ SIMULATED_NOTE = (
 
 
 @dataclass(frozen=True)
-class Scale:
+class NumberFormat:
     factor: int
     places: int
     unit: str = ""
@@ -36,28 +36,33 @@ class Scale:
         return f"{self.bare(measure.value)} ±{wording.number(error, self.places)}"
 
 
-ERROR, RATE, CHANCE, COUNT = Scale(1, 4), Scale(100, 2, "%"), Scale(100, 1, "%"), Scale(1, 2)
+ERROR, RATE, CHANCE, COUNT = (
+    NumberFormat(1, 4),
+    NumberFormat(100, 2, "%"),
+    NumberFormat(100, 1, "%"),
+    NumberFormat(1, 2),
+)
 
 
-class Wording(NamedTuple):
+class MeasureLabel(NamedTuple):
     heading: str
     in_sentence: str
-    scale: Scale
+    scale: NumberFormat
 
 
 MEASURES = {
-    "error_at_60": Wording("Error at 60 rolls", "error at 60 rolls", ERROR),
-    "usual_error": Wording("Usual error", "usual error", ERROR),
-    "error": Wording("Histogram error", "histogram error", ERROR),
-    "guess_rate": Wording("Guess rate", "guess rate", RATE),
-    "some_impossible": Wording("Some total impossible", "impossible totals", CHANCE),
-    "next_certain": Wording("Next total certain", "certain rolls", RATE),
-    "off_target": Wording("Shares off target", "shares off target", RATE),
-    "lowest_share": Wording("Share of lowest total", "the lowest total", RATE),
-    "repeat_rate": Wording("Repeats", "repeats", RATE),
-    "drought": Wording("Games with a drought", "droughts", CHANCE),
-    "streak": Wording("Games with a streak", "streaks", CHANCE),
-    "top_seat_share": Wording("Top seat’s share of sevens", "lopsided sevens", CHANCE),
+    "error_at_60": MeasureLabel("Error at 60 rolls", "error at 60 rolls", ERROR),
+    "usual_error": MeasureLabel("Usual error", "usual error", ERROR),
+    "error": MeasureLabel("Histogram error", "histogram error", ERROR),
+    "guess_rate": MeasureLabel("Guess rate", "guess rate", RATE),
+    "some_impossible": MeasureLabel("Some total impossible", "impossible totals", CHANCE),
+    "next_certain": MeasureLabel("Next total certain", "certain rolls", RATE),
+    "off_target": MeasureLabel("Shares off target", "shares off target", RATE),
+    "lowest_share": MeasureLabel("Share of lowest total", "the lowest total", RATE),
+    "repeat_rate": MeasureLabel("Repeats", "repeats", RATE),
+    "drought": MeasureLabel("Games with a drought", "droughts", CHANCE),
+    "streak": MeasureLabel("Games with a streak", "streaks", CHANCE),
+    "top_seat_share": MeasureLabel("Top seat’s share of sevens", "lopsided sevens", CHANCE),
 }
 
 

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from diceaudit.report import palette, plots
 from diceaudit.report.charts import draw
 from diceaudit.report.document import Chart
-from diceaudit.study.findings.model import Series
+from diceaudit.study.measures.estimates import Series
 
 
 def rule_lines(

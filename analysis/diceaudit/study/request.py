@@ -21,19 +21,19 @@ LONGEST_NAME = 40
 
 
 @dataclass(frozen=True)
-class Named:
+class NamedRule:
     name: str
     rule: Rule
     own: bool
 
 
-def named_rules(given: Sequence[str]) -> list[Named]:
+def named_rules(given: Sequence[str]) -> list[NamedRule]:
     """The default rules, then the designer's, each written `RULE` or `NAME=RULE`."""
-    rules = {name: Named(name, parse_rule(name), False) for name in DEFAULT_RULES}
+    rules = {name: NamedRule(name, parse_rule(name), False) for name in DEFAULT_RULES}
     for text in given:
         name, equals, spec = text.partition("=")
         if not equals or ":" in name:
-            named = Named(text, parse_rule(text), True)
+            named = NamedRule(text, parse_rule(text), True)
         else:
             named = _labelled(name.strip(), spec, text)
         if rules.get(named.name, named).rule != named.rule:
@@ -42,7 +42,7 @@ def named_rules(given: Sequence[str]) -> list[Named]:
     return list(rules.values())
 
 
-def _labelled(name: str, spec: str, text: str) -> Named:
+def _labelled(name: str, spec: str, text: str) -> NamedRule:
     if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
         raise InputError(
             f"In {text!r}, the name before = must be 1 to {LONGEST_NAME} printable characters, "
@@ -57,7 +57,7 @@ def _labelled(name: str, spec: str, text: str) -> Named:
         ) from error
     if name.lower() in CATALOGUE | ALIASES and parse_rule(name) != rule:
         raise InputError(f"{name!r} is already a rule. Choose another name for {rule_name(rule)}.")
-    return Named(name, rule, True)
+    return NamedRule(name, rule, True)
 
 
 def parse_guess_limit(text: str) -> float:

@@ -2,7 +2,9 @@
 
 from diceaudit import wording
 from diceaudit.report.document import Badge, Block, Code, Inline, Paragraph, Section, Table, Verdict
-from diceaudit.study.findings.model import Article, Claim, Measure, Study
+from diceaudit.study.measures.estimates import Measure
+from diceaudit.study.model import Study
+from diceaudit.study.published.findings import Article, PublishedClaim
 from diceaudit.study.report.cells import ERROR, RATE, SIMULATED_NOTE
 
 OUTCOMES = {
@@ -61,7 +63,7 @@ def _agreeing(article: Article) -> str:
     return f"{outcomes.count('agrees')} of {len(outcomes)}"
 
 
-def _reproduced(claim: Claim) -> str:
+def _reproduced(claim: PublishedClaim) -> str:
     def show(measure: Measure) -> str:
         if claim.unit == "share":
             return RATE(measure)
@@ -75,5 +77,5 @@ def _reproduced(claim: Claim) -> str:
     )
 
 
-def _result(claim: Claim) -> list[Inline]:
+def _result(claim: PublishedClaim) -> list[Inline]:
     return [OUTCOMES[claim.outcome], f" – {claim.reason}" if claim.reason else ""]

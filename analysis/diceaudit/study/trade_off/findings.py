@@ -3,25 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from operator import attrgetter
 
+from diceaudit.finding import Finding
 from diceaudit.rules import parse_rule, rule_name
-from diceaudit.study.findings.measures import Trials, measures_of
-from diceaudit.study.findings.model import (
-    Choice,
-    Measure,
-    Measures,
-    Pick,
-    Point,
-    Ranking,
-    Rival,
-    Standing,
-    StudiedRule,
-    TradeOff,
-)
-from diceaudit.study.measures.comparison import clearly_lower, dominates, surely_within
-from diceaudit.study.measures.plan import ROUNDING
+from diceaudit.study.measures.estimates import Measure
+from diceaudit.study.measures.measured_rule import MeasuredRules
+from diceaudit.study.named_rules.findings import Measures, StudiedRule, measures_of
+from diceaudit.study.plan import ROUNDING
+from diceaudit.study.trade_off.comparison import clearly_lower, dominates, surely_within
 
 Sweeps = Mapping[str, tuple[str, Sequence[float]]]
-Error = Callable[[Point], Measure]
+Error = Callable[["TradeOffPoint"], Measure]
 
 DRAW = "draw"
 LEADS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 18, 22, 27, 36, 44, 52, 62, 72, 90, 115, 150, 220)
@@ -40,24 +31,92 @@ AT_60: Error = attrgetter("error_at_60")
 USUALLY: Error = attrgetter("usual_error")
 
 
+class TradeOffPoint(Finding):
+    """A rule's place in the trade-off."""
+
+    rule: str
+    family: str
+    """The sweep that it belongs to; empty for a named rule outside every sweep."""
+    setting: float | None
+    error_at_60: Measure
+    usual_error: Measure
+    guess_rate: Measure
+    frontier_at_60: bool = False
+    usual_frontier: bool = False
+
+
+class AlternativeRule(Finding):
+    rule: str
+    better_on: list[str]
+    worse_on: list[str]
+    """Fields of `Measures`; the rest are level or too close to call."""
+    measures: Measures
+
+
+class Dominance(Finding):
+    """What is smoother than a named rule and no easier to guess, or the reverse."""
+
+    rule: str
+    dominated_at_60_by: list[str]
+    dominated_usually_by: list[str]
+    rival: AlternativeRule | None
+
+
+class ChosenRule(Finding):
+    rule: str
+    description: str
+    error: Measure
+    guess_rate: Measure
+    too_close_to_call: list[str]
+
+
+class Choice(Finding):
+    """The smoothest of the rules tried whose guess rate is surely within the limit."""
+
+    max_guess_rate: float
+    at_60: ChosenRule | None
+    usually: ChosenRule | None
+    usual_deck: ChosenRule | None
+    """Among plain 36-card decks, which can be dealt at a table."""
+
+
+class LengthRanking(Finding):
+    rolls: int
+    errors: dict[str, Measure]
+    """By rule, smoothest first."""
+    errors_by_draw: list[float]
+    """Exact, for a plain deck reshuffled after 1, 2, 3... cards."""
+
+
+class TradeOff(Finding):
+    points: list[TradeOffPoint]
+    standings: list[Dominance]
+    choice: Choice | None
+    """For the limit that the designer gave."""
+    choice_costs: AlternativeRule | None
+    """The rule chosen for games of usual length, against `balanced`."""
+    choices: list[Choice]
+    rankings: list[LengthRanking]
+
+
 def study_trade_off(
-    rules: Sequence[StudiedRule], trials: Trials, limit: float | None, sweeps: Sweeps
+    rules: Sequence[StudiedRule], measured_rules: MeasuredRules, limit: float | None, sweeps: Sweeps
 ) -> TradeOff:
     rules = [rule for rule in rules if rule.comparable]
-    points = _points(rules, trials, sweeps)
+    points = _points(rules, measured_rules, sweeps)
     choice = None if limit is None else choose(points, limit)
     chosen = choice and choice.usually
     return TradeOff(
         points=points,
-        standings=[_standing(rule, points, trials) for rule in rules],
+        standings=[_standing(rule, points, measured_rules) for rule in rules],
         choice=choice,
-        choice_costs=_rival(chosen.rule, "balanced", trials) if chosen else None,
+        choice_costs=_rival(chosen.rule, "balanced", measured_rules) if chosen else None,
         choices=[choose(points, each) for each in LIMITS],
-        rankings=[_ranking(rolls, rules, points, trials) for rolls in RANKED_LENGTHS],
+        rankings=[_ranking(rolls, rules, points, measured_rules) for rolls in RANKED_LENGTHS],
     )
 
 
-def choose(points: Sequence[Point], limit: float) -> Choice:
+def choose(points: Sequence[TradeOffPoint], limit: float) -> Choice:
     allowed = [point for point in points if surely_within(point.guess_rate, limit)]
     return Choice(
         max_guess_rate=limit,
@@ -67,7 +126,9 @@ def choose(points: Sequence[Point], limit: float) -> Choice:
     )
 
 
-def _points(rules: Sequence[StudiedRule], trials: Trials, sweeps: Sweeps) -> list[Point]:
+def _points(
+    rules: Sequence[StudiedRule], measured_rules: MeasuredRules, sweeps: Sweeps
+) -> list[TradeOffPoint]:
     wanted: list[tuple[str, str, float | None]] = [
         (rule_name(parse_rule(pattern.format(setting))), family, setting)
         for family, (pattern, settings) in sweeps.items()
@@ -77,13 +138,13 @@ def _points(rules: Sequence[StudiedRule], trials: Trials, sweeps: Sweeps) -> lis
     named = dict.fromkeys(rule.canonical for rule in rules)
     wanted += [(name, "", None) for name in named if name not in swept]
     points = [
-        Point(
+        TradeOffPoint(
             rule=name,
             family=family,
             setting=setting,
-            error_at_60=Measure.of(trials[name].error_at()),
-            usual_error=Measure.of(trials[name].usual_error),
-            guess_rate=Measure.of(trials[name].guess_rate),
+            error_at_60=Measure.of(measured_rules[name].error_at()),
+            usual_error=Measure.of(measured_rules[name].usual_error),
+            guess_rate=Measure.of(measured_rules[name].guess_rate),
         )
         for name, family, setting in wanted
     ]
@@ -98,7 +159,7 @@ def _points(rules: Sequence[StudiedRule], trials: Trials, sweeps: Sweeps) -> lis
     ]
 
 
-def _dominators(point: Point, points: Sequence[Point], error: Error) -> list[str]:
+def _dominators(point: TradeOffPoint, points: Sequence[TradeOffPoint], error: Error) -> list[str]:
     """Smoothest first."""
     found = [
         other
@@ -108,20 +169,22 @@ def _dominators(point: Point, points: Sequence[Point], error: Error) -> list[str
     return list(dict.fromkeys(other.rule for other in _by_error(found, error)))
 
 
-def _standing(rule: StudiedRule, points: Sequence[Point], trials: Trials) -> Standing:
+def _standing(
+    rule: StudiedRule, points: Sequence[TradeOffPoint], measured_rules: MeasuredRules
+) -> Dominance:
     point = next(point for point in points if point.rule == rule.canonical)
     at_60, usually = _dominators(point, points, AT_60), _dominators(point, points, USUALLY)
     rivals = [name for name in usually if name in at_60] or usually or at_60
-    return Standing(
+    return Dominance(
         rule=rule.rule,
         dominated_at_60_by=at_60,
         dominated_usually_by=usually,
-        rival=_rival(rivals[0], rule.canonical, trials) if rivals else None,
+        rival=_rival(rivals[0], rule.canonical, measured_rules) if rivals else None,
     )
 
 
-def _rival(name: str, against: str, trials: Trials) -> Rival:
-    ours, theirs = measures_of(trials[name]), measures_of(trials[against])
+def _rival(name: str, against: str, measured_rules: MeasuredRules) -> AlternativeRule:
+    ours, theirs = measures_of(measured_rules[name]), measures_of(measured_rules[against])
 
     def lower(one: Measures, other: Measures) -> list[str]:
         pairs = [(field, value, getattr(other, field)) for field, value in one]
@@ -131,17 +194,17 @@ def _rival(name: str, against: str, trials: Trials) -> Rival:
             if clearly_lower(low, high) and high.value - low.value > NEGLIGIBLE
         ]
 
-    return Rival(
+    return AlternativeRule(
         rule=name, better_on=lower(ours, theirs), worse_on=lower(theirs, ours), measures=ours
     )
 
 
-def _smoothest(points: Sequence[Point], error: Error) -> Pick | None:
+def _smoothest(points: Sequence[TradeOffPoint], error: Error) -> ChosenRule | None:
     if not points:
         return None
     best, *others = _by_error(points, error)
     close = {other.rule for other in others if not clearly_lower(error(best), error(other))}
-    return Pick(
+    return ChosenRule(
         rule=best.rule,
         description=parse_rule(best.rule).description,
         error=error(best),
@@ -150,7 +213,7 @@ def _smoothest(points: Sequence[Point], error: Error) -> Pick | None:
     )
 
 
-def _by_error(points: Sequence[Point], error: Error) -> list[Point]:
+def _by_error(points: Sequence[TradeOffPoint], error: Error) -> list[TradeOffPoint]:
     """Exact ties go to the rule that is harder to guess, whatever a processor's last digits."""
     return sorted(
         points, key=lambda point: (round(error(point).value / ROUNDING), point.guess_rate.value)
@@ -158,14 +221,21 @@ def _by_error(points: Sequence[Point], error: Error) -> list[Point]:
 
 
 def _ranking(
-    rolls: int, rules: Sequence[StudiedRule], points: Sequence[Point], trials: Trials
-) -> Ranking:
+    rolls: int,
+    rules: Sequence[StudiedRule],
+    points: Sequence[TradeOffPoint],
+    measured_rules: MeasuredRules,
+) -> LengthRanking:
     names = {rule.rule: rule.canonical for rule in rules} | {LUCKY_AT_60: LUCKY_AT_60}
-    errors = {name: Measure.of(trials[rule].error_at(rolls)) for name, rule in names.items()}
-    return Ranking(
+    errors = {
+        name: Measure.of(measured_rules[rule].error_at(rolls)) for name, rule in names.items()
+    }
+    return LengthRanking(
         rolls=rolls,
         errors=dict(sorted(errors.items(), key=lambda item: round(item[1].value / ROUNDING))),
         errors_by_draw=[
-            float(trials[point.rule].error_at(rolls)[0]) for point in points if point.family == DRAW
+            float(measured_rules[point.rule].error_at(rolls)[0])
+            for point in points
+            if point.family == DRAW
         ],
     )

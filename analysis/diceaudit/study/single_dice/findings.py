@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from diceaudit.finding import Finding
 from diceaudit.rules import rule_name
 from diceaudit.rules.base import Floats
-from diceaudit.study.findings.measures import Trials
-from diceaudit.study.findings.model import Measure, Mechanism, Series, Shuffle, SingleDie
-from diceaudit.study.measures.plan import ROLLS
-from diceaudit.study.measures.shuffles import SHUFFLES, count_orders, position_chances
-from diceaudit.study.measures.trial import Trial
+from diceaudit.study.measures.estimates import Measure, Series
+from diceaudit.study.measures.measured_rule import MeasuredRule, MeasuredRules
+from diceaudit.study.plan import ROLLS
+from diceaudit.study.single_dice.shuffles import SHUFFLES, count_orders, position_chances
 
 SIDES = (4, 20)
 LONG_RUN = (41, ROLLS)
@@ -16,7 +16,33 @@ LONG_RUN = (41, ROLLS)
 MOST_SIDES_LISTED = 4
 
 
-def study_single_die(sides: int, trials: Trials) -> SingleDie:
+class DieMechanism(Finding):
+    name: str
+    rule: str
+    error_at_60: Measure
+    guess_rate: Measure
+    repeat_rate: Measure
+    """In the long run, as are the rest."""
+    lowest_again: Measure
+    highest_again: Measure
+    shares: Series
+
+
+class Shuffle(Finding):
+    name: str
+    positions: list[list[float]]
+    """The chance of each face, by row, ending in each position."""
+    orders: dict[str, int] | None
+    """How many equally likely runs give each order, where they are few enough to list."""
+
+
+class SingleDie(Finding):
+    sides: int
+    mechanisms: list[DieMechanism]
+    shuffles: list[Shuffle]
+
+
+def study_single_die(sides: int, measured_rules: MeasuredRules) -> SingleDie:
     die, early = f"dice=d{sides}", sides // 4
     mechanisms = {
         "Fair die": f"independent:{die}",
@@ -32,7 +58,7 @@ def study_single_die(sides: int, trials: Trials) -> SingleDie:
     }
     return SingleDie(
         sides=sides,
-        mechanisms=[_mechanism(name, trials[rule]) for name, rule in mechanisms.items()],
+        mechanisms=[_mechanism(name, measured_rules[rule]) for name, rule in mechanisms.items()],
         shuffles=[_shuffle(name, sides) for name in SHUFFLES],
     )
 
@@ -43,14 +69,14 @@ def long_run(by_roll: Floats, *, before: int = 0) -> Floats:
     return np.asarray(by_roll[:, first - 1 - before : last - before].mean(axis=1))
 
 
-def _mechanism(name: str, trial: Trial) -> Mechanism:
-    shares, repeats = trial.by_roll.shares, long_run(trial.by_roll.repeats)
+def _mechanism(name: str, measured: MeasuredRule) -> DieMechanism:
+    shares, repeats = measured.by_roll.shares, long_run(measured.by_roll.repeats)
     again = repeats / np.maximum(long_run(shares, before=1), np.finfo(float).tiny)
-    return Mechanism(
+    return DieMechanism(
         name=name,
-        rule=rule_name(trial.rule),
-        error_at_60=Measure.of(trial.error_at()),
-        guess_rate=Measure.of(trial.guess_rate),
+        rule=rule_name(measured.rule),
+        error_at_60=Measure.of(measured.error_at()),
+        guess_rate=Measure.of(measured.guess_rate),
         repeat_rate=Measure.of(repeats.sum(axis=1)),
         lowest_again=Measure.of(again[:, 0]),
         highest_again=Measure.of(again[:, -1]),

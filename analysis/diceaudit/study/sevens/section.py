@@ -1,9 +1,9 @@
 """Sevens by seat."""
 
 from diceaudit.report.document import Code, Column, Details, Paragraph, Section, Table
-from diceaudit.study.findings.build import OWN_DECKS
-from diceaudit.study.findings.model import SevensAtTable, Study
-from diceaudit.study.report.cells import CHANCE, COUNT, RATE, Scale, rule_list
+from diceaudit.study.model import Study
+from diceaudit.study.report.cells import CHANCE, COUNT, RATE, NumberFormat, rule_list
+from diceaudit.study.sevens.findings import OWN_DECKS, SevensAtTable
 
 
 def sevens_section(study: Study) -> Section:
@@ -16,7 +16,7 @@ def sevens_section(study: Study) -> Section:
         COUNT.bare(by_rule[name][usual].gap.value) for name in ("balanced", OWN_DECKS["balanced"])
     )
 
-    def lopsided(title: str, field: str, show: Scale) -> Table:
+    def lopsided(title: str, field: str, show: NumberFormat) -> Table:
         return Table(
             title,
             ["Rule", *(Column(f"{size} players", show) for size in sizes)],

@@ -4,14 +4,15 @@ import math
 from dataclasses import replace
 from typing import Literal
 
+from diceaudit.finding import Finding
 from diceaudit.rules import parse_rule
 from diceaudit.rules.base import Floats
 from diceaudit.stats.odds import event_odds, streak_odds
-from diceaudit.study.findings.measures import Trials
-from diceaudit.study.findings.model import Article, Claim, Measure
-from diceaudit.study.findings.single_dice import long_run
-from diceaudit.study.measures.plan import MARGIN
-from diceaudit.study.measures.shuffles import count_orders, position_chances
+from diceaudit.study.measures.estimates import Measure
+from diceaudit.study.measures.measured_rule import MeasuredRules
+from diceaudit.study.plan import MARGIN
+from diceaudit.study.single_dice.findings import long_run
+from diceaudit.study.single_dice.shuffles import count_orders, position_chances
 
 ARTICLE_GAMES = 10_000
 RECONSTRUCTED = "With the reconstructed setting."
@@ -19,14 +20,30 @@ RECONSTRUCTED = "With the reconstructed setting."
 Unit = Literal["share", "number"]
 
 
-def design_article(trials: Trials) -> Article:
+class PublishedClaim(Finding):
+    statement: str
+    published: str
+    reproduced: dict[str, Measure]
+    """Each figure behind the reproduction, by what it is."""
+    unit: Literal["share", "number"]
+    outcome: Literal["agrees", "differs", "computed"]
+    """`computed` where the article gives no figure."""
+    reason: str = ""
+
+
+class Article(Finding):
+    title: str
+    claims: list[PublishedClaim]
+
+
+def design_article(measured_rules: MeasuredRules) -> Article:
     """Its figures came from one simulation, so each is allowed that simulation's error."""
 
-    def claim(rule: str, what: str, figure: str, ours: Floats, simulated: Floats) -> Claim:
+    def claim(rule: str, what: str, figure: str, ours: Floats, simulated: Floats) -> PublishedClaim:
         unit: Unit = "share" if figure.endswith("%") else "number"
         published = float(figure.rstrip("%")) / (100 if unit == "share" else 1)
         measure = Measure.of(ours)
-        theirs = simulated.std(ddof=1) * math.sqrt(trials.plan.games / ARTICLE_GAMES)
+        theirs = simulated.std(ddof=1) * math.sqrt(measured_rules.plan.games / ARTICLE_GAMES)
         allowed = MARGIN * math.hypot(theirs, measure.standard_error or 0)
         gap, rounding = abs(measure.value - published), 0.00005
         reason = RECONSTRUCTED if rule == "dueness" else ""
@@ -42,15 +59,15 @@ def design_article(trials: Trials) -> Article:
         ("balanced", "0.1012", "19.13%"),
         ("dueness", "0.0352", "29.92%"),
     ):
-        trial = trials[rule]
-        played = replace(trial, simulate_all=True) if len(trial.error_at()) == 1 else trial
+        measured = measured_rules[rule]
+        played = replace(measured, simulate_all=True) if len(measured.error_at()) == 1 else measured
         claims += [
-            claim(rule, "error at 60 rolls", error, trial.error_at(), played.error_at()),
-            claim(rule, "guess rate", guess, trial.guess_rate, played.guess_rate),
+            claim(rule, "error at 60 rolls", error, measured.error_at(), played.error_at()),
+            claim(rule, "guess rate", guess, measured.guess_rate, played.guess_rate),
         ]
-    twos = trials["dueness"].by_roll.shares[:, :, 0].mean(axis=1)
+    twos = measured_rules["dueness"].by_roll.shares[:, :, 0].mean(axis=1)
     claims.append(claim("dueness", "share of twos", "2.97%", twos, twos))
-    at_36, at_60 = (float(trials["full-deck"].error_at(rolls)[0]) for rolls in (36, 60))
+    at_36, at_60 = (float(measured_rules["full-deck"].error_at(rolls)[0]) for rolls in (36, 60))
     claims += [
         _exact("Full deck: error at 36 rolls", "zero", {"": at_36}, "number", at_36 == 0),
         _exact("Full deck: error at 60 rolls", "not zero", {"": at_60}, "number", at_60 > 0),
@@ -58,11 +75,13 @@ def design_article(trials: Trials) -> Article:
     return Article(title="How we designed our dice", claims=claims)
 
 
-def single_dice_article(trials: Trials) -> Article:
-    return Article(title="Fairly unfair dice", claims=[*_fair_dice(), *_bags(trials), *_shuffles()])
+def single_dice_article(measured_rules: MeasuredRules) -> Article:
+    return Article(
+        title="Fairly unfair dice", claims=[*_fair_dice(), *_bags(measured_rules), *_shuffles()]
+    )
 
 
-def _fair_dice() -> list[Claim]:
+def _fair_dice() -> list[PublishedClaim]:
     ones = streak_odds("independent:dice=d20", total=1, length=2, rolls=180).value
     shortcut = event_odds(p=1 / 400, trials=180).value
     means = {}
@@ -96,9 +115,9 @@ def _fair_dice() -> list[Claim]:
     ]
 
 
-def _bags(trials: Trials) -> list[Claim]:
-    repeats = float(long_run(trials["deck:dice=d4"].by_roll.repeats).sum())
-    coin = trials["deck:dice=d2"].by_roll
+def _bags(measured_rules: MeasuredRules) -> list[PublishedClaim]:
+    repeats = float(long_run(measured_rules["deck:dice=d4"].by_roll.repeats).sum())
+    coin = measured_rules["deck:dice=d2"].by_roll
     heads, twice = (float(long_run(each)[0, 0]) for each in (coin.shares, coin.repeats))
     odds = (heads - twice) / twice
     thrice = streak_odds("deck:dice=d2", total=1, length=3, rolls=100).value
@@ -110,7 +129,7 @@ def _bags(trials: Trials) -> list[Claim]:
     ]
 
 
-def _shuffles() -> list[Claim]:
+def _shuffles() -> list[PublishedClaim]:
     ratio, two_first = {}, {}
     for label, shuffle in (("as written", "naive"), ("one swap fewer", "naive-short")):
         orders = count_orders(shuffle, 4)
@@ -153,7 +172,7 @@ def _exact(
     unit: Unit,
     agrees: bool | None,
     reason: str = "",
-) -> Claim:
+) -> PublishedClaim:
     measures = {label: Measure(value=value) for label, value in values.items()}
     return _claim(statement, published, measures, unit, agrees, reason)
 
@@ -165,8 +184,8 @@ def _claim(
     unit: Unit,
     agrees: bool | None,
     reason: str,
-) -> Claim:
-    return Claim(
+) -> PublishedClaim:
+    return PublishedClaim(
         statement=statement,
         published=published,
         reproduced={label or "value": measure for label, measure in measures.items()},

@@ -5,29 +5,65 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from diceaudit.finding import Finding
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rules import parse_rule
 from diceaudit.store.study import CompletedSample, StoredGames
-from diceaudit.study.findings.measures import same_target
-from diceaudit.study.findings.model import Beside, Completed, CompletedGames, Measure
-from diceaudit.study.findings.request import Named
-from diceaudit.study.measures.completed import observe, simulate_alike
-from diceaudit.study.measures.plan import Plan, watched_drought
+from diceaudit.study.completed.by_game import observe, simulate_alike
+from diceaudit.study.measures.estimates import Measure
+from diceaudit.study.named_rules.findings import same_target
+from diceaudit.study.plan import StudyPlan, studied_drought
+from diceaudit.study.request import NamedRule
 
 
-def study_completed(stored: StoredGames, rules: Sequence[Named], plan: Plan) -> Completed:
-    return Completed(
+class SimulatedMean(Finding):
+    simulated: Measure
+    spread: float
+    """How far a mean over this many sound games strays: its standard deviation."""
+
+
+class CohortComparison(Finding):
+    rule: str
+    rule_assumed: bool
+    counts_only: bool
+    games_in_store: int
+    games: int
+    shortest: int
+    longest: int
+    mean_length: float
+    table_sizes: dict[int, int]
+    """Games by their number of players; 0 where it is unknown."""
+    drought_total: int
+    drought_length: int
+    observed: dict[str, float]
+    own_rule: dict[str, SimulatedMean]
+    other_rules: dict[str, dict[str, Measure]]
+
+
+class StoreComparison(Finding):
+    simulated: bool
+    """The store's games are themselves simulated, as the demo's are."""
+    cohorts: list[CohortComparison]
+    rules_left_out: list[str]
+
+
+def study_completed(
+    stored: StoredGames, rules: Sequence[NamedRule], plan: StudyPlan
+) -> StoreComparison:
+    return StoreComparison(
         simulated=stored.simulated,
         cohorts=[_cohort(sample, rules, plan.lighter) for sample in stored.samples],
         rules_left_out=stored.rules_left_out,
     )
 
 
-def _cohort(sample: CompletedSample, rules: Sequence[Named], plan: Plan) -> CompletedGames:
+def _cohort(
+    sample: CompletedSample, rules: Sequence[NamedRule], plan: StudyPlan
+) -> CohortComparison:
     rule, rolls = parse_rule(sample.rule), Rolls(sample.games)
     observed = observe(rule, rolls)
-    total, length = watched_drought(rule)
-    return CompletedGames(
+    total, length = studied_drought(rule)
+    return CohortComparison(
         rule=sample.rule,
         rule_assumed=bool(rolls.per_game("rule_assumed").any()),
         counts_only=not rolls.per_game("ordered").all(),
@@ -41,7 +77,7 @@ def _cohort(sample: CompletedSample, rules: Sequence[Named], plan: Plan) -> Comp
         drought_length=length,
         observed={name: float(np.nanmean(values)) for name, values in observed.items()},
         own_rule={
-            name: Beside(simulated=Measure.of(result.means), spread=result.spread)
+            name: SimulatedMean(simulated=Measure.of(result.means), spread=result.spread)
             for name, result in simulate_alike(rule, rolls, observed, plan).items()
         },
         other_rules={

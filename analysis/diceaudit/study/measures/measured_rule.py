@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from diceaudit.rolls.games import offsets_of
-from diceaudit.rules import Rule
+from diceaudit.rules import Rule, parse_rule
 from diceaudit.rules.base import Bytes, Floats
 from diceaudit.rules.engine import play_games
 from diceaudit.stats import droughts
@@ -17,23 +17,23 @@ from diceaudit.stats.odds import exact
 from diceaudit.stats.odds.runs import Runs
 from diceaudit.stats.sums import UNIT, Whole
 from diceaudit.study.measures.by_roll import ByRoll, exact_by_roll
-from diceaudit.study.measures.plan import (
+from diceaudit.study.measures.estimates import exactly
+from diceaudit.study.plan import (
     HEADLINE_ROLLS,
     PLAYERS,
     ROLLS,
     RUN_ROLLS,
     STREAK,
     USUAL_LENGTHS,
-    Plan,
     Result,
-    exactly,
-    watched_drought,
+    StudyPlan,
+    studied_drought,
 )
 
 _exact_mean_error = lru_cache(maxsize=16_384)(exact.mean_error)
 
 
-class Sample(NamedTuple):
+class SeedGames(NamedTuple):
     """One seed's games, a row each, and its means by roll."""
 
     games: Bytes
@@ -43,22 +43,22 @@ class Sample(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Trial:
+class MeasuredRule:
     """With `simulate_all`, exact routes are passed over, so that the two can be compared."""
 
     rule: Rule
-    plan: Plan
+    plan: StudyPlan
     players: int = PLAYERS
     rolls: int = ROLLS
     simulate_all: bool = False
 
     @cached_property
-    def samples(self) -> list[Sample]:
-        def play(rng: np.random.Generator) -> Sample:
+    def seed_games(self) -> list[SeedGames]:
+        def play(rng: np.random.Generator) -> SeedGames:
             shape = self.plan.games, self.rolls
             played = play_games(self.rule, np.full(*shape), self.players, rng)
             possible = played.possible.reshape(shape)
-            return Sample(
+            return SeedGames(
                 played.outcomes.reshape(shape),
                 played.guess_chances.reshape(shape).mean(axis=0),
                 (possible < self._width).mean(axis=0),
@@ -67,8 +67,9 @@ class Trial:
 
         return self.plan.each_seed(f"{self.rule.spec} {self.players}", play)
 
-    def each_sample(self, work: Callable[[Bytes], Result]) -> list[Result]:
-        return self.plan.share_out(work, [sample.games for sample in self.samples])
+    def over_games(self, work: Callable[[Bytes], Result]) -> list[Result]:
+        """One result for each seed's games."""
+        return self.plan.share_out(work, [seed.games for seed in self.seed_games])
 
     @cached_property
     def errors(self) -> Floats:
@@ -85,7 +86,7 @@ class Trial:
             counts = Runs(games[:, :rolls], self._width).counts
             return float(histogram_error(counts, self.rule.target).mean())
 
-        return np.array([mean(sample.games) for sample in self.samples])
+        return np.array([mean(seed.games) for seed in self.seed_games])
 
     @cached_property
     def usual_error(self) -> Floats:
@@ -108,14 +109,14 @@ class Trial:
             return exactly(rate)
         if self._exact_by_roll is not None:
             return exactly(self._exact_by_roll.guess.mean())
-        return np.array([sample.guess.mean() for sample in self.samples])
+        return np.array([seed.guess.mean() for seed in self.seed_games])
 
     @cached_property
     def by_roll(self) -> ByRoll:
         if self._exact_by_roll is not None:
             return ByRoll(*map(exactly, self._exact_by_roll))
-        _, guess, impossible, certain = zip(*self.samples, strict=True)
-        shares, repeats = zip(*self.each_sample(self._count_outcomes), strict=True)
+        _, guess, impossible, certain = zip(*self.seed_games, strict=True)
+        shares, repeats = zip(*self.over_games(self._count_outcomes), strict=True)
         if self.rule.on_target and not self.simulate_all:
             shares = (np.tile(self.rule.target, (self.rolls, 1)),)
         return ByRoll(*map(np.array, (guess, impossible, certain, shares, repeats)))
@@ -129,8 +130,8 @@ class Trial:
 
     @cached_property
     def drought(self) -> Floats:
-        """The share of games that hold the watched drought."""
-        total, length = watched_drought(self.rule)
+        """The share of games that hold the studied drought."""
+        total, length = studied_drought(self.rule)
         outcome = total - self.rule.dice.lowest
         chance = exact.run_chance(self.rule, outcome, length, RUN_ROLLS, absent=True)
         if chance is not None and not self.simulate_all:
@@ -146,18 +147,18 @@ class Trial:
         return self._of_runs(lambda runs: runs.streaks[0].max(axis=1) >= STREAK)
 
     @cached_property
-    def crossing(self) -> Floats | None:
-        """The share of watched droughts that span a reshuffle of the table's deck, if any came."""
-        deck, (total, length) = self.rule.deck, watched_drought(self.rule)
-        if deck is None or deck.per_seat:
+    def across_reshuffle(self) -> Floats | None:
+        """The share of studied droughts that span a reshuffle of the table's deck, if any came."""
+        draw, (total, length) = self.rule.shared_draw, studied_drought(self.rule)
+        if not draw:
             return None
         kinds = [droughts.WITHIN_DECK, droughts.ACROSS_RESHUFFLE]
 
         def count(games: Bytes) -> Floats:
-            counts = droughts.drought_counts(*_flat(games[:, :RUN_ROLLS]), self._width, deck.draw)
+            counts = droughts.drought_counts(*_flat(games[:, :RUN_ROLLS]), self._width, draw)
             return np.asarray(counts[0, total - self.rule.dice.lowest, kinds, length:].sum(axis=1))
 
-        within, across = np.array(self.each_sample(count)).T
+        within, across = np.array(self.over_games(count)).T
         found = (within + across).mean()
         if not found:
             return None
@@ -187,13 +188,13 @@ class Trial:
             sums = window_errors(*_flat(games), self.rule.target, window)[0, 0, ends]
             return np.asarray(sums[:, SUM] / sums[:, COUNT] / UNIT)
 
-        return np.array(self.each_sample(mean))
+        return np.array(self.over_games(mean))
 
     def _of_runs(self, holds: Callable[[Runs], Any]) -> Floats:
         def share(games: Bytes) -> float:
             return float(holds(Runs(games[:, :RUN_ROLLS], self._width)).mean())
 
-        return np.array(self.each_sample(share))
+        return np.array(self.over_games(share))
 
     def _count_outcomes(self, games: Bytes) -> tuple[Floats, Floats]:
         cells = games + np.arange(self.rolls) * self._width
@@ -203,6 +204,18 @@ class Trial:
             return counts.reshape(self.rolls, -1) / len(games)
 
         return shares(cells), shares(cells[:, 1:][games[:, 1:] == games[:, :-1]])
+
+
+class MeasuredRules:
+    """Measures each rule once, so that it has the same figures wherever it appears."""
+
+    def __init__(self, plan: StudyPlan, in_full: list[Rule]) -> None:
+        self.plan = plan
+        self._measured = {rule: MeasuredRule(rule, plan) for rule in in_full}
+
+    def __getitem__(self, rule: Rule | str) -> MeasuredRule:
+        rule = parse_rule(rule) if isinstance(rule, str) else rule
+        return self._measured.setdefault(rule, MeasuredRule(rule, self.plan.lighter))
 
 
 def _flat(games: Bytes) -> tuple[Bytes, Whole, Whole, int]:

@@ -12,7 +12,8 @@ from diceaudit.report.document import (
     Section,
     Table,
 )
-from diceaudit.study.findings.model import CompletedGames, Study
+from diceaudit.study.completed.findings import CohortComparison
+from diceaudit.study.model import Study
 from diceaudit.study.report.cells import MEASURES, columns, rule_list
 
 TITLE = "Completed games"
@@ -45,7 +46,7 @@ def completed_section(study: Study) -> Section:
     return Section(TITLE, blocks)
 
 
-def _cohort(cohort: CompletedGames, study: Study) -> Section:
+def _cohort(cohort: CohortComparison, study: Study) -> Section:
     rows = []
     for name, observed in cohort.observed.items():
         heading, _, scale = MEASURES[name]
@@ -80,7 +81,7 @@ def _cohort(cohort: CompletedGames, study: Study) -> Section:
     return Section(cohort.rule + (", counts only" if cohort.counts_only else ""), blocks)
 
 
-def _games(cohort: CompletedGames, study: Study) -> str:
+def _games(cohort: CohortComparison, study: Study) -> str:
     text = wording.count(cohort.games, "game")
     if cohort.games < cohort.games_in_store:
         text += f" (of {wording.number(cohort.games_in_store)}: a sample, and none with a gap)"

@@ -1,6 +1,6 @@
 """The figure of smoothness against predictability."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -10,8 +10,8 @@ from diceaudit.report import palette, plots
 from diceaudit.report.characters import shortened
 from diceaudit.report.charts import draw, is_narrow
 from diceaudit.report.document import Chart
-from diceaudit.study.findings.model import Point, Study
-from diceaudit.study.findings.trade_off import LUCKY_AT_60
+from diceaudit.study.model import Study
+from diceaudit.study.trade_off.findings import LUCKY_AT_60, TradeOffPoint
 
 FAMILIES = {
     "draw": "One deck, by draw",
@@ -26,8 +26,6 @@ FURTHEST = (0.35, 0.22)
 """A rule beyond this guess rate or error would squeeze all the others into a corner."""
 LETTER, LINE = 5.4, 12.0  # In points, at the labels' size.
 
-Place = Callable[[Point], tuple[float, float]]
-
 
 def frontier_chart(study: Study, *, at_60: bool) -> Chart:
     return draw(partial(paint_frontier, study, at_60=at_60), height=HEIGHT, wide=True)
@@ -36,7 +34,7 @@ def frontier_chart(study: Study, *, at_60: bool) -> Chart:
 def paint_frontier(study: Study, axes: Axes, *, at_60: bool) -> None:
     points, choice = study.trade_off.points, study.trade_off.choice
 
-    def place(point: Point) -> tuple[float, float]:
+    def place(point: TradeOffPoint) -> tuple[float, float]:
         return point.guess_rate.value, (point.error_at_60 if at_60 else point.usual_error).value
 
     def plot(chosen: Sequence[tuple[float, float]], *style: str, **settings: object) -> None:

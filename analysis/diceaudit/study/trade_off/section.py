@@ -14,11 +14,18 @@ from diceaudit.report.document import (
     Section,
     Table,
 )
-from diceaudit.study.findings.model import Choice, Pick, Rival, Series, Standing, Study
-from diceaudit.study.findings.trade_off import LUCKY_AT_60
+from diceaudit.study.measures.estimates import Series
+from diceaudit.study.model import Study
 from diceaudit.study.report.cells import ERROR, RATE, columns, measure_list, rule_list
-from diceaudit.study.report.frontier import frontier_chart
 from diceaudit.study.report.lines import rule_lines
+from diceaudit.study.trade_off.findings import (
+    LUCKY_AT_60,
+    AlternativeRule,
+    Choice,
+    ChosenRule,
+    Dominance,
+)
+from diceaudit.study.trade_off.frontier import frontier_chart
 
 DRAWN_LENGTHS = (48, 60, 72)
 
@@ -68,9 +75,9 @@ def choice_callout(study: Study) -> list[Block]:
     title = choice_title(choice)
     if costs is None:
         return [Callout(title, [Paragraph(no_choice(study))], "warn")]
-    facts = [(label, _pick_in_full(pick)) for label, pick in picks(study, choice)]
+    rows = [(label, _pick_in_full(pick)) for label, pick in picks(study, choice)]
     if costs.better_on or costs.worse_on:
-        facts.append(("Against balanced", [Code(costs.rule), f" is {_better_and_worse(costs)}."]))
+        rows.append(("Against balanced", [Code(costs.rule), f" is {_better_and_worse(costs)}."]))
     caveat: list[Inline] = [
         "Error is how lumpy a game’s chart is: lower is smoother. The guess rate is how often a "
         f"player who counts can name the next total, over {study.method.rolls} rolls. "
@@ -78,14 +85,14 @@ def choice_callout(study: Study) -> list[Block]:
         Code("diceaudit odds guess"),
         ".",
     ]
-    return [Callout(title, [Definitions(facts), Paragraph(caveat, small=True)])]
+    return [Callout(title, [Definitions(rows), Paragraph(caveat, small=True)])]
 
 
 def choice_title(choice: Choice) -> str:
     return f"The smoothest rule tried with a guess rate of at most {_limit(choice)}"
 
 
-def pick_figures(pick: Pick) -> str:
+def pick_figures(pick: ChosenRule) -> str:
     return f"error {ERROR(pick.error)}, guess rate {RATE(pick.guess_rate)}"
 
 
@@ -100,7 +107,7 @@ def no_choice(study: Study) -> str:
     )
 
 
-def picks(study: Study, choice: Choice) -> list[tuple[str, Pick]]:
+def picks(study: Study, choice: Choice) -> list[tuple[str, ChosenRule]]:
     shortest, longest = study.method.usual_lengths
     labelled = (
         (f"Games of {shortest} to {longest} rolls", choice.usually),
@@ -110,7 +117,7 @@ def picks(study: Study, choice: Choice) -> list[tuple[str, Pick]]:
     return [(label, pick) for label, pick in labelled if pick]
 
 
-def _pick_in_full(pick: Pick) -> list[Inline]:
+def _pick_in_full(pick: ChosenRule) -> list[Inline]:
     text: list[Inline] = [Code(pick.rule)]
     text.append(f": {pick_figures(pick)}. {pick.description}")
     if pick.too_close_to_call:
@@ -118,13 +125,13 @@ def _pick_in_full(pick: Pick) -> list[Inline]:
     return text
 
 
-def _better_and_worse(rival: Rival) -> str:
+def _better_and_worse(rival: AlternativeRule) -> str:
     sides = (("better", rival.better_on), ("worse", rival.worse_on))
     return "; ".join(f"{side} on {measure_list(fields)}" for side, fields in sides if fields)
 
 
 def _choices(study: Study) -> Section:
-    def cell(pick: Pick | None) -> list[Inline] | None:
+    def cell(pick: ChosenRule | None) -> list[Inline] | None:
         return [Code(pick.rule), f" ({ERROR.bare(pick.error.value)})"] if pick else None
 
     choices = study.trade_off.choices
@@ -150,7 +157,7 @@ def _choices(study: Study) -> Section:
 
 
 def _dominated(study: Study) -> Section:
-    def row(standing: Standing) -> list[object]:
+    def row(standing: Dominance) -> list[object]:
         counts = (len(standing.dominated_at_60_by), len(standing.dominated_usually_by))
         rival = standing.rival
         verdict: list[Inline] = ["On the frontier."]

@@ -8,17 +8,18 @@ from scipy.stats import binom
 
 from diceaudit.rules import parse_rule
 from diceaudit.study.measures.by_roll import count_cards, follow_every_game
-from diceaudit.study.measures.plan import Plan, standard_error
-from diceaudit.study.measures.sevens import sevens_at_table
-from diceaudit.study.measures.trial import Trial
+from diceaudit.study.measures.estimates import standard_error
+from diceaudit.study.measures.measured_rule import MeasuredRule
+from diceaudit.study.plan import StudyPlan
+from diceaudit.study.sevens.findings import sevens_at_table
 
 # Many small seeds, so that standard errors are themselves well estimated.
-PLAN = Plan(seeds=40, games=200)
+PLAN = StudyPlan(seeds=40, games=200)
 
 
 @cache
-def trial(text, simulate_all=False):
-    return Trial(parse_rule(text), PLAN, simulate_all=simulate_all)
+def measured(text, simulate_all=False):
+    return MeasuredRule(parse_rule(text), PLAN, simulate_all=simulate_all)
 
 
 def assert_close(simulated, expected, rounding=0.0, errors=4):
@@ -36,7 +37,7 @@ def assert_close(simulated, expected, rounding=0.0, errors=4):
     ],
 )
 def test_exact_reference_values(text, at_36, at_60, window_to_36, guess, drought):
-    exact = trial(text)
+    exact = measured(text)
     found = [
         exact.errors[:, 35],
         exact.error_at(),
@@ -49,7 +50,7 @@ def test_exact_reference_values(text, at_36, at_60, window_to_36, guess, drought
 
 
 def test_dueness_gives_the_articles_figures():
-    dueness = trial("dueness")
+    dueness = measured("dueness")
     assert_close(dueness.error_at(), 0.0353, rounding=5e-5)
     assert_close(dueness.guess_rate, 0.2992, rounding=5e-5)
     assert_close(dueness.by_roll.shares[:, :, 0].mean(axis=1), 0.0297, rounding=5e-5)
@@ -89,7 +90,7 @@ def test_simulation_agrees_with_every_exact_value(text):
             by_roll.repeats.mean(axis=1),
         ]
 
-    pairs = zip(measures(trial(text)), measures(trial(text, True)), strict=True)
+    pairs = zip(measures(measured(text)), measures(measured(text, True)), strict=True)
     exact_pairs = [(exact[0], simulated) for exact, simulated in pairs if len(exact) == 1]
     assert len(exact_pairs) >= 6
     for exact, simulated in exact_pairs:
@@ -116,50 +117,52 @@ def test_counting_cards_agrees_with_following_every_game(text, players):
 
 
 def test_balanced_repeats_over_48_rolls():
-    repeats = trial("balanced").by_roll.repeats[0, 1:48]
+    repeats = measured("balanced").by_roll.repeats[0, 1:48]
     assert repeats.sum(axis=1).mean() == pytest.approx(0.0878, abs=5e-5)
 
 
 def test_droughts_across_a_reshuffle_match_a_direct_count():
-    balanced, crossed = trial("balanced"), []
-    for game in np.concatenate([sample.games for sample in balanced.samples]):
+    balanced, crossed = measured("balanced"), []
+    for game in np.concatenate([seed.games for seed in balanced.seed_games]):
         sixes = [-1, *np.flatnonzero(game[:70] == 4), 70]
         for before, after in itertools.pairwise(sixes):
             if after - before > 20:
                 crossed.append((before + 1) // 24 != (after - 1) // 24)
-    assert balanced.crossing.mean() == pytest.approx(np.mean(crossed))
+    assert balanced.across_reshuffle.mean() == pytest.approx(np.mean(crossed))
     binomial = np.std(crossed) / np.sqrt(len(crossed))
-    assert standard_error(balanced.crossing) == pytest.approx(binomial, rel=0.4)
-    assert trial("independent").crossing is None
+    assert standard_error(balanced.across_reshuffle) == pytest.approx(binomial, rel=0.4)
+    assert measured("independent").across_reshuffle is None
 
 
 def test_off_target_is_the_error_of_the_pooled_shares():
-    shares = trial("dueness").by_roll.shares.mean(axis=(0, 1))
+    shares = measured("dueness").by_roll.shares.mean(axis=(0, 1))
     pooled = np.abs(shares - parse_rule("dueness").target).sum() / 2
-    assert trial("dueness").off_target.mean() == pytest.approx(pooled)
-    assert trial("balanced").off_target.tolist() == [0]
+    assert measured("dueness").off_target.mean() == pytest.approx(pooled)
+    assert measured("balanced").off_target.tolist() == [0]
 
 
 def test_the_gap_in_sevens_between_two_players_of_independent_dice():
     sevens = np.arange(31)
     chances = binom.pmf(sevens, 30, 1 / 6)
     gap = chances @ np.abs(np.subtract.outer(sevens, sevens)) @ chances
-    assert_close(sevens_at_table(trial("independent"), 2).gap, gap)
+    assert_close(sevens_at_table(measured("independent"), 2).gap, gap)
 
 
 @pytest.mark.parametrize("players", range(2, 7))
 @pytest.mark.parametrize("text", ["balanced", "deck:draw=12,scope=player"])
 def test_a_plain_deck_favours_no_seat(text, players):
-    exact, simulated = (sevens_at_table(trial(text, each), players) for each in (False, True))
+    exact, simulated = (sevens_at_table(measured(text, each), players) for each in (False, True))
     assert_close(simulated.rates, exact.rates[0])
     assert not simulated.biased
 
 
 def test_seat_bias_is_found_where_a_rule_has_it():
-    sevens = sevens_at_table(replace(trial("dueness"), plan=Plan(games=2000)), 6)
+    sevens = sevens_at_table(replace(measured("dueness"), plan=StudyPlan(games=2000)), 6)
     assert sevens.biased
 
 
 def test_a_deck_for_each_player_evens_out_the_sevens():
-    own, shared = (sevens_at_table(trial(text), 2) for text in ("deck:scope=player", "full-deck"))
+    own, shared = (
+        sevens_at_table(measured(text), 2) for text in ("deck:scope=player", "full-deck")
+    )
     assert own.gap.mean() < shared.gap.mean() / 2

@@ -1,6 +1,5 @@
 """What the study measures, and how much it simulates."""
 
-import math
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -9,7 +8,6 @@ from typing import Any, TypeVar
 import numpy as np
 
 from diceaudit.rules import Rule
-from diceaudit.rules.base import Floats
 
 ROLLS = 100
 HEADLINE_ROLLS = 60
@@ -29,7 +27,7 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Plan:
+class StudyPlan:
     seed: int = 2024
     seeds: int = 10
     games: int = 10_000
@@ -37,7 +35,7 @@ class Plan:
     cores: int = 1
 
     @property
-    def lighter(self) -> "Plan":
+    def lighter(self) -> "StudyPlan":
         """For the parts that simulate many rules."""
         return replace(self, games=max(1, self.games // 5))
 
@@ -51,18 +49,7 @@ class Plan:
             return list(pool.map(work, items))
 
 
-def exactly(values: object) -> Floats:
-    return np.asarray(values, np.float64)[None]
-
-
-def standard_error(replicates: Floats) -> Floats:
-    """Of the mean over seeds; zero for an exact measure."""
-    if len(replicates) == 1:
-        return np.zeros(replicates.shape[1:])
-    return np.asarray(replicates.std(axis=0, ddof=1) / math.sqrt(len(replicates)))
-
-
-def watched_drought(rule: Rule) -> tuple[int, int]:
+def studied_drought(rule: Rule) -> tuple[int, int]:
     """A total and a wait for it: 20 rolls without a 6, or three usual waits on other dice."""
     if rule.dice.has_robber:
         return 6, 20

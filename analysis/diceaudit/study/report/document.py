@@ -3,14 +3,14 @@
 from diceaudit import wording
 from diceaudit.report.characters import visible
 from diceaudit.report.document import Bullets, Contents, Document, Section
-from diceaudit.study.findings.model import Study
+from diceaudit.study.completed.section import completed_section
+from diceaudit.study.model import Study
+from diceaudit.study.named_rules.section import measures_section, rules_section
+from diceaudit.study.published.section import published_section, summary
 from diceaudit.study.report.cells import ERROR, RATE
-from diceaudit.study.report.completed import completed_section
-from diceaudit.study.report.measures import measures_section, rules_section
-from diceaudit.study.report.published import published_section, summary
-from diceaudit.study.report.sevens import sevens_section
-from diceaudit.study.report.single_dice import single_dice_section
-from diceaudit.study.report.trade_off import (
+from diceaudit.study.sevens.section import sevens_section
+from diceaudit.study.single_dice.section import single_dice_section
+from diceaudit.study.trade_off.section import (
     choice_callout,
     choice_title,
     no_choice,

@@ -14,8 +14,8 @@ from diceaudit.rules.replay import UNSCORED, replay
 from diceaudit.stats.droughts import longest_droughts
 from diceaudit.stats.histogram_error import histogram_error
 from diceaudit.stats.sevens import sevens_by_seat
-from diceaudit.study.measures.plan import PLAYERS, ROLLS, STREAK, Plan, watched_drought
-from diceaudit.study.measures.sevens import top_shares
+from diceaudit.study.plan import PLAYERS, ROLLS, STREAK, StudyPlan, studied_drought
+from diceaudit.study.sevens.findings import top_shares
 
 FROM_COUNTS = ("error", "lowest_share")
 REPLAY_CELLS = 4_000_000
@@ -25,7 +25,7 @@ ByGame = dict[str, Floats]
 
 
 @dataclass(frozen=True)
-class Simulated:
+class MeanReplicates:
     means: Floats
     spread: float
     """The standard deviation of a mean over as many games as were recorded."""
@@ -54,7 +54,9 @@ def observe(rule: Rule, rolls: Rolls) -> ByGame:
     }
 
 
-def simulate_alike(rule: Rule, rolls: Rolls, observed: ByGame, plan: Plan) -> dict[str, Simulated]:
+def simulate_alike(
+    rule: Rule, rolls: Rolls, observed: ByGame, plan: StudyPlan
+) -> dict[str, MeanReplicates]:
     """Each recorded game is played again, as often as the plan allows, and counts as it did."""
     copies = max(1, plan.games * ROLLS // len(rolls))
     lengths = np.tile(rolls.lengths, copies)
@@ -75,7 +77,7 @@ def simulate_alike(rule: Rule, rolls: Rolls, observed: ByGame, plan: Plan) -> di
         values = np.ma.masked_invalid(values[:, :, ~np.isnan(recorded)])
         means = values.mean(axis=2)
         if means.count(axis=1).all():
-            results[name] = Simulated(np.array(means.mean(axis=1)), float(means.std(ddof=1)))
+            results[name] = MeanReplicates(np.array(means.mean(axis=1)), float(means.std(ddof=1)))
     return results
 
 
@@ -92,7 +94,7 @@ def _measure(
     counts = np.bincount(cells, minlength=len(lengths) * width).reshape(-1, width)
     again = cells == np.concatenate([[-1], cells[:-1]])
     streak = np.logical_and.reduce([np.roll(again, back) for back in range(STREAK - 1)])
-    total, wait = watched_drought(rule)
+    total, wait = studied_drought(rule)
     droughts = longest_droughts(outcomes, offsets, width)[0][:, total - rule.dice.lowest]
 
     def hits(by_roll: np.ndarray) -> Floats:

@@ -13,10 +13,12 @@ from diceaudit.report.document import (
     Section,
     Table,
 )
-from diceaudit.study.findings.model import Series, StudiedRule, Study
-from diceaudit.study.findings.request import EVENT_DECK
+from diceaudit.study.measures.estimates import Series
+from diceaudit.study.model import Study
+from diceaudit.study.named_rules.findings import StudiedRule
 from diceaudit.study.report.cells import CHANCE, RATE, SIMULATED_NOTE, columns
 from diceaudit.study.report.lines import rule_lines
+from diceaudit.study.request import EVENT_DECK
 
 RULES_ABREAST = 4
 

@@ -15,9 +15,10 @@ from diceaudit.report.document import (
     Section,
     Table,
 )
-from diceaudit.study.findings.model import Shuffle, SingleDie, Study
+from diceaudit.study.model import Study
 from diceaudit.study.report.cells import CHANCE, RATE, columns
 from diceaudit.study.report.lines import rule_lines
+from diceaudit.study.single_dice.findings import Shuffle, SingleDie
 
 SHUFFLE_TITLES = {
     "naive": "Naive",

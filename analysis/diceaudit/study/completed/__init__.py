@@ -1,0 +1,1 @@
+"""The store's completed games, beside simulated ones."""

@@ -1,1 +1,0 @@
-"""The design study's results, as written to `study.json`."""

@@ -1,0 +1,1 @@
+"""The default rules and the designer's own, measure by measure."""

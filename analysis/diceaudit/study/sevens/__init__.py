@@ -1,0 +1,1 @@
+"""Who rolls the sevens under each rule."""

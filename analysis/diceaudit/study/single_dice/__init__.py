@@ -1,0 +1,1 @@
+"""Bags, the counter die and shuffles, on one die."""

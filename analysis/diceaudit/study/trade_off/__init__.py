@@ -1,0 +1,1 @@
+"""Smoothness against predictability, and the choice of a rule."""
