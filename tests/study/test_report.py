@@ -52,6 +52,8 @@ def test_a_limit_that_no_rule_meets_is_explained():
         (0.2992, 0.0003, "29.92% ±0.03"),
         (0.2992, 1e-7, "29.92% ±0.01"),
         (0.0, 0.0, "none seen"),
+        (0.00004, 1e-5, "<0.01% seen"),
+        (0.00006, 1e-5, "0.01% ±0.01"),
     ],
 )
 def test_no_simulated_figure_looks_exact(value, error, shown):

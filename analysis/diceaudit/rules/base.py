@@ -107,7 +107,8 @@ class Rule(ABC):
 
 
 def dice_option(options: Options) -> Dice:
-    return Dice.parse(options.text("dice", str(Dice())))
+    text = options.text("dice", "")
+    return Dice.parse(text) if text else Dice()
 
 
 def unless_default(value: object, default: object) -> object:

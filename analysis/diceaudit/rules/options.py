@@ -50,8 +50,9 @@ class Options:
         return value
 
     def number(self, key: str, default: float, low: float, high: float) -> float:
+        self._asked.append(key)
         try:
-            value = float(self.text(key, repr(default)))
+            value = float(self._values.get(key, default))
         except ValueError:
             value = math.nan
         if not low <= value <= high:
@@ -59,10 +60,12 @@ class Options:
         return value
 
     def integer(self, key: str, default: int, low: int, high: int) -> int:
-        text = self.text(key, str(default))
-        if not (text.isdecimal() and len(text) < 20 and low <= int(text) <= high):
+        value: int | None = default
+        if text := self.text(key, ""):
+            value = int(text) if text.isdecimal() and len(text) < 20 else None
+        if value is None or not low <= value <= high:
             raise self._refusal(key, f"a whole number from {low} to {high}")
-        return int(text)
+        return value
 
     def refuse_unknown(self) -> None:
         for key in self._values:

@@ -15,6 +15,9 @@ from diceaudit.study.single_dice.findings import long_run
 from diceaudit.study.single_dice.shuffles import count_orders, position_chances
 
 ARTICLE_GAMES = 10_000
+ARTICLE_ROUNDING = 0.00005
+UNLABELLED = "value"
+"""The key in `reproduced` of a figure that needs no label."""
 RECONSTRUCTED = "With the reconstructed setting."
 
 Unit = Literal["share", "number"]
@@ -39,38 +42,47 @@ class Article(Finding):
 def design_article(measured_rules: MeasuredRules) -> Article:
     """Its figures came from one simulation, so each is allowed that simulation's error."""
 
-    def claim(rule: str, what: str, figure: str, ours: Floats, simulated: Floats) -> PublishedClaim:
-        unit: Unit = "share" if figure.endswith("%") else "number"
-        published = float(figure.rstrip("%")) / (100 if unit == "share" else 1)
+    def claim(
+        rule: str, what: str, published: float, unit: Unit, ours: Floats, simulated: Floats
+    ) -> PublishedClaim:
         measure = Measure.of(ours)
         theirs = simulated.std(ddof=1) * math.sqrt(measured_rules.plan.games / ARTICLE_GAMES)
         allowed = MARGIN * math.hypot(theirs, measure.standard_error or 0)
-        gap, rounding = abs(measure.value - published), 0.00005
-        reason = RECONSTRUCTED if rule == "dueness" else ""
-        if gap > rounding:
-            side = "within" if gap <= rounding + allowed else "beyond"
-            reason = f"{reason} The gap is {side} the error of a {ARTICLE_GAMES:,}-game simulation."
-        agrees = gap <= rounding + allowed
-        return _claim(f"{rule.capitalize()}: {what}", figure, {"": measure}, unit, agrees, reason)
+        gap = abs(measure.value - published)
+        agrees = gap <= ARTICLE_ROUNDING + allowed
+        reasons = [RECONSTRUCTED] if rule == "dueness" else []
+        if gap > ARTICLE_ROUNDING:
+            side = "within" if agrees else "beyond"
+            reasons.append(f"The gap is {side} the error of a {ARTICLE_GAMES:,}-game simulation.")
+        return PublishedClaim(
+            statement=f"{rule.capitalize()}: {what}",
+            published=f"{published:.2%}" if unit == "share" else f"{published:.4f}",
+            reproduced={UNLABELLED: measure},
+            unit=unit,
+            outcome="agrees" if agrees else "differs",
+            reason=" ".join(reasons),
+        )
 
     claims = []
     for rule, error, guess in (
-        ("independent", "0.1565", "16.67%"),
-        ("balanced", "0.1012", "19.13%"),
-        ("dueness", "0.0352", "29.92%"),
+        ("independent", 0.1565, 0.1667),
+        ("balanced", 0.1012, 0.1913),
+        ("dueness", 0.0352, 0.2992),
     ):
-        measured = measured_rules[rule]
-        played = replace(measured, simulate_all=True) if len(measured.error_at()) == 1 else measured
+        ours = measured_rules[rule]
+        played = replace(ours, simulate_all=True) if len(ours.error_at()) == 1 else ours
         claims += [
-            claim(rule, "error at 60 rolls", error, measured.error_at(), played.error_at()),
-            claim(rule, "guess rate", guess, measured.guess_rate, played.guess_rate),
+            claim(rule, "error at 60 rolls", error, "number", ours.error_at(), played.error_at()),
+            claim(rule, "guess rate", guess, "share", ours.guess_rate, played.guess_rate),
         ]
     twos = measured_rules["dueness"].by_roll.shares[:, :, 0].mean(axis=1)
-    claims.append(claim("dueness", "share of twos", "2.97%", twos, twos))
+    claims.append(claim("dueness", "share of twos", 0.0297, "share", twos, twos))
     at_36, at_60 = (float(measured_rules["full-deck"].error_at(rolls)[0]) for rolls in (36, 60))
     claims += [
-        _exact("Full deck: error at 36 rolls", "zero", {"": at_36}, "number", at_36 == 0),
-        _exact("Full deck: error at 60 rolls", "not zero", {"": at_60}, "number", at_60 > 0),
+        _exact("Full deck: error at 36 rolls", "zero", {UNLABELLED: at_36}, "number", at_36 == 0),
+        _exact(
+            "Full deck: error at 60 rolls", "not zero", {UNLABELLED: at_60}, "number", at_60 > 0
+        ),
     ]
     return Article(title="How we designed our dice", claims=claims)
 
@@ -92,7 +104,7 @@ def _fair_dice() -> list[PublishedClaim]:
         _exact(
             "Two 1s running on a d20, in 180 rolls",
             "36%",
-            {"": ones, "by its shortcut": shortcut},
+            {UNLABELLED: ones, "by its shortcut": shortcut},
             "share",
             round(ones, 2) == 0.36,
             "The article treats pairs of rolls as independent, but they overlap.",
@@ -100,7 +112,7 @@ def _fair_dice() -> list[PublishedClaim]:
         _exact(
             "A 0.2% drop within 100 tries",
             "left to the reader",
-            {"": event_odds(p=0.002, trials=100).value},
+            {UNLABELLED: event_odds(p=0.002, trials=100).value},
             "share",
             None,
         ),
@@ -123,9 +135,13 @@ def _bags(measured_rules: MeasuredRules) -> list[PublishedClaim]:
     thrice = streak_odds("deck:dice=d2", total=1, length=3, rolls=100).value
     sixteenth = math.isclose(repeats, 1 / 16)
     return [
-        _exact("A d4 bag repeats its last draw", "1 in 16", {"": repeats}, "share", sixteenth),
-        _exact("A coin bag: HT for each HH", "3", {"": odds}, "number", math.isclose(odds, 3)),
-        _exact("A coin bag gives HHH", "never", {"": thrice}, "share", thrice == 0),
+        _exact(
+            "A d4 bag repeats its last draw", "1 in 16", {UNLABELLED: repeats}, "share", sixteenth
+        ),
+        _exact(
+            "A coin bag: HT for each HH", "3", {UNLABELLED: odds}, "number", math.isclose(odds, 3)
+        ),
+        _exact("A coin bag gives HHH", "never", {UNLABELLED: thrice}, "share", thrice == 0),
     ]
 
 
@@ -173,23 +189,11 @@ def _exact(
     agrees: bool | None,
     reason: str = "",
 ) -> PublishedClaim:
-    measures = {label: Measure(value=value) for label, value in values.items()}
-    return _claim(statement, published, measures, unit, agrees, reason)
-
-
-def _claim(
-    statement: str,
-    published: str,
-    measures: dict[str, Measure],
-    unit: Unit,
-    agrees: bool | None,
-    reason: str,
-) -> PublishedClaim:
     return PublishedClaim(
         statement=statement,
         published=published,
-        reproduced={label or "value": measure for label, measure in measures.items()},
+        reproduced={label: Measure(value=value) for label, value in values.items()},
         unit=unit,
         outcome="computed" if agrees is None else "agrees" if agrees else "differs",
-        reason=reason.strip(),
+        reason=reason,
     )

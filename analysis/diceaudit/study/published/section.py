@@ -1,10 +1,9 @@
 """The opening: published against reproduced figures."""
 
-from diceaudit import wording
 from diceaudit.report.document import Badge, Block, Code, Inline, Paragraph, Section, Table, Verdict
 from diceaudit.study.measures.estimates import Measure
 from diceaudit.study.model import Study
-from diceaudit.study.published.findings import Article, PublishedClaim
+from diceaudit.study.published.findings import UNLABELLED, Article, PublishedClaim
 from diceaudit.study.report.cells import ERROR, RATE, SIMULATED_NOTE
 
 OUTCOMES = {
@@ -69,10 +68,10 @@ def _reproduced(claim: PublishedClaim) -> str:
             return RATE(measure)
         if measure.value < 1:
             return ERROR(measure)
-        return wording.number(measure.value, 2).rstrip("0").rstrip(".")
+        return f"{round(measure.value, 2):,g}"
 
     return "; ".join(
-        show(measure) if label == "value" else f"{show(measure)} ({label})"
+        show(measure) if label == UNLABELLED else f"{show(measure)} ({label})"
         for label, measure in claim.reproduced.items()
     )
 

@@ -25,14 +25,15 @@ class NumberFormat:
         return wording.number(value * self.factor, self.places) if value else f"0{self.unit}"
 
     def __call__(self, measure: Measure) -> str:
+        last_place = 10.0**-self.places
         if measure.standard_error is None:
             return self.bare(measure.value)
         if not measure.standard_error and measure.value in (0, 1):
             return "all seen" if measure.value else "none seen"
-        if self.bare(measure.value).startswith("<"):
+        if self.unit and 0 < measure.value * self.factor < last_place / 2:
             return f"{self.bare(measure.value)} seen"
         # Rounded up to the last place shown, so that no simulated figure looks exact.
-        error = max(measure.standard_error * self.factor, 10.0**-self.places)
+        error = max(measure.standard_error * self.factor, last_place)
         return f"{self.bare(measure.value)} ±{wording.number(error, self.places)}"
 
 

@@ -1,4 +1,4 @@
-"""The second part: bags, the counter die and shuffles, on one die."""
+"""Bags, the counter die and shuffles, on one die."""
 
 from functools import partial
 
@@ -15,10 +15,13 @@ from diceaudit.report.document import (
     Section,
     Table,
 )
+from diceaudit.rules import parse_rule
+from diceaudit.rules.counter import Counter
+from diceaudit.rules.memoryless import Independent
 from diceaudit.study.model import Study
 from diceaudit.study.report.cells import CHANCE, RATE, columns
 from diceaudit.study.report.lines import rule_lines
-from diceaudit.study.single_dice.findings import Shuffle, SingleDie
+from diceaudit.study.single_dice.findings import DieMechanism, Shuffle, SingleDie
 
 SHUFFLE_TITLES = {
     "naive": "Naive",
@@ -67,10 +70,10 @@ def _bags(study: Study) -> Section:
 
 
 def _counter(study: Study) -> Section:
-    shown = [
-        (die, [each for each in die.mechanisms if each.rule.startswith(("independent", "counter"))])
-        for die in study.single_dice
-    ]
+    def compared(mechanism: DieMechanism) -> bool:
+        return isinstance(parse_rule(mechanism.rule), Independent | Counter)
+
+    shown = [(die, list(filter(compared, die.mechanisms))) for die in study.single_dice]
     die, (fair, counter, *_) = shown[-1]
     return Section(
         "The counter die",
