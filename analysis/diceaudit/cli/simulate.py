@@ -67,8 +67,8 @@ def simulate(
         games_a_day=games_a_day or max(USUAL_GAMES_A_DAY, -(-games // LONGEST_SEASON)),
     )
     # Files made in different ways must share neither ids nor rolls, or they would pass for twins.
-    recipe = (seed, rule_name(played), mode, defect, games, players, rolls, start, games_a_day)
-    rng = np.random.default_rng(int.from_bytes(hashlib.sha256(repr(recipe).encode()).digest()))
+    arguments = (seed, rule_name(played), mode, defect, games, players, rolls, start, games_a_day)
+    rng = np.random.default_rng(int.from_bytes(hashlib.sha256(repr(arguments).encode()).digest()))
     chunks = simulate_chunks(played, games, rng, scene=scene, defect=defect, mode=mode)
     written = _write(chunks, games, output)
     print(

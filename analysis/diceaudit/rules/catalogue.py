@@ -15,33 +15,37 @@ from diceaudit.rules.options import Options, split_spec
 
 
 @dataclass(frozen=True)
-class Entry:
+class RuleEntry:
     kind: type[Rule]
     summary: str
     preset: dict[str, str] = field(default_factory=dict)
 
 
 CATALOGUE = {
-    "independent": Entry(
+    "independent": RuleEntry(
         Independent, "Fair independent dice; also classic, random, natural. Options: dice"
     ),
-    "deck": Entry(Deck, "A deck of all outcomes. Options: dice, draw, copies, repeat, scope"),
-    "balanced": Entry(Deck, "36 cards, reshuffled after 24: the published rule", {"draw": "24"}),
-    "full-deck": Entry(Deck, "36 cards, dealt to the end"),
-    "catanova-balanced": Entry(
+    "deck": RuleEntry(Deck, "A deck of all outcomes. Options: dice, draw, copies, repeat, scope"),
+    "balanced": RuleEntry(
+        Deck, "36 cards, reshuffled after 24: the published rule", {"draw": "24"}
+    ),
+    "full-deck": RuleEntry(Deck, "36 cards, dealt to the end"),
+    "catanova-balanced": RuleEntry(
         Deck,
         "Balanced, where a card that repeats the last total weighs 0.7",
         {"draw": "24", "repeat": "0.7"},
     ),
-    "colonist-balanced": Entry(
+    "colonist-balanced": RuleEntry(
         ColonistBalanced, "Colonist's weighted deck. Options: reduction, memory, sevens"
     ),
-    "flat": Entry(Flat, "Every total equally likely. Options: dice"),
-    "dueness": Entry(Dueness, "A total is as likely as it is overdue. Options: dice, lead"),
-    "counter": Entry(
+    "flat": RuleEntry(Flat, "Every total equally likely. Options: dice"),
+    "dueness": RuleEntry(Dueness, "A total is as likely as it is overdue. Options: dice, lead"),
+    "counter": RuleEntry(
         Counter, "High rolls bend later ones low, and the reverse. Options: dice, moves, rate"
     ),
-    "bag": Entry(Bag, "A bag of totals, topped up a set at a time. Options: dice, copies, left"),
+    "bag": RuleEntry(
+        Bag, "A bag of totals, topped up a set at a time. Options: dice, copies, left"
+    ),
 }
 ALIASES = {"classic": "independent", "random": "independent", "natural": "independent"}
 _NAMED_DECKS = ("balanced", "full-deck", "catanova-balanced")

@@ -20,7 +20,7 @@ _PER_ROLL = ("seats", "seconds", "indexes", "outcomes", "pairs")
 
 
 @dataclass(frozen=True)
-class Batch:
+class SimulatedBatch:
     """Every row is dealt to the full width; only its first `lengths` rolls are recorded."""
 
     numbers: Array
@@ -78,12 +78,14 @@ class Batch:
         return replace(self, lengths=lengths, **moved).take(lengths > 0)
 
 
-def merge(batches: Sequence[Batch]) -> Batch:
+def merge(batches: Sequence[SimulatedBatch]) -> SimulatedBatch:
     """One batch, in the order that the games began."""
     if len(batches) == 1:
         return batches[0]
-    names = [item.name for item in fields(Batch)]
-    joined = Batch(*(np.concatenate([getattr(part, name) for part in batches]) for name in names))
+    names = [item.name for item in fields(SimulatedBatch)]
+    joined = SimulatedBatch(
+        *(np.concatenate([getattr(part, name) for part in batches]) for name in names)
+    )
     return joined.take(np.argsort(joined.numbers, kind="stable"))
 
 
@@ -91,7 +93,7 @@ def midnight(day: date) -> int:
     return (day - date(1970, 1, 1)).days * SECONDS_PER_DAY
 
 
-def schedule(scene: Scene, numbers: Array, rng: np.random.Generator) -> Batch:
+def schedule(scene: Scene, numbers: Array, rng: np.random.Generator) -> SimulatedBatch:
     """Who plays, when and for how long, with nothing rolled yet."""
     games, (shortest, longest) = len(numbers), scene.lengths
     shape = (games, longest)
@@ -101,7 +103,7 @@ def schedule(scene: Scene, numbers: Array, rng: np.random.Generator) -> Batch:
     turns = np.arange(longest, dtype=np.uint16)
     waits = rng.integers(*SECONDS_PER_TURN, shape, np.int32)
     waits[:, 0] = 0
-    return Batch(
+    return SimulatedBatch(
         numbers=numbers,
         copy=np.zeros(games, np.bool_),
         keys=rng.integers(2**63, size=games),

@@ -9,7 +9,7 @@ import numpy as np
 
 from diceaudit.rolls.positions import MOST, Positions
 from diceaudit.rules import Dice
-from diceaudit.simulation.batch import Array, Batch
+from diceaudit.simulation.batch import Array, SimulatedBatch
 from diceaudit.simulation.dealing import keyed_uniforms, pick
 
 DICE = Dice()
@@ -25,7 +25,7 @@ APPEAL = np.array([1, 2, 2, 2, 2, 0, 2, 2, 2, 2, 1]) * np.sqrt(DICE.ways)
 class Boards:
     """The position in every game of a batch, by game and seat, just before the next roll."""
 
-    def __init__(self, batch: Batch) -> None:
+    def __init__(self, batch: SimulatedBatch) -> None:
         self._batch = batch
         self._games = np.arange(len(batch))
         self._rolls = 0
@@ -83,7 +83,7 @@ class Boards:
         return keyed_uniforms(self._batch.keys, self._rolls * CHOICES_PER_ROLL + which)
 
 
-def recorded_positions(batch: Batch) -> tuple[list[Positions], Array]:
+def recorded_positions(batch: SimulatedBatch) -> tuple[list[Positions], Array]:
     """Each game's positions, and the seat (from 1) that was ahead when it ended."""
     (games, width), seats = batch.shape, batch.players.shape[1]
     every = Positions.blank(games * width, seats, DICE)

@@ -9,13 +9,13 @@ from numba import njit
 from diceaudit.rules import MAX_SEATS, Rule
 from diceaudit.rules.base import Floats
 from diceaudit.rules.engine import advance_states, forecast_states, fresh_states, play_totals
-from diceaudit.simulation.batch import Array, Batch
+from diceaudit.simulation.batch import Array, SimulatedBatch
 
 Choose = Callable[[Floats, Array], Array]
 """From each game's forecast and its outcomes so far, each game's next outcome."""
 
 
-def deal_soundly(rule: Rule, batch: Batch, rng: np.random.Generator) -> Batch:
+def deal_soundly(rule: Rule, batch: SimulatedBatch, rng: np.random.Generator) -> SimulatedBatch:
     """The fast path, for seats that roll in turn."""
     games, width = batch.shape
     totals = play_totals(rule, np.full(games, width), batch.sizes, rng)
@@ -23,14 +23,16 @@ def deal_soundly(rule: Rule, batch: Batch, rng: np.random.Generator) -> Batch:
     return with_faces(rule, batch, outcomes, rng.random(batch.shape))
 
 
-def deal_by_choice(rule: Rule, batch: Batch, choose: Choose, rng: np.random.Generator) -> Batch:
+def deal_by_choice(
+    rule: Rule, batch: SimulatedBatch, choose: Choose, rng: np.random.Generator
+) -> SimulatedBatch:
     """The rule keeps its deck and its memory, but `choose` settles each total."""
     return with_faces(rule, batch, _follow(rule, batch, choose), rng.random(batch.shape))
 
 
 def deal_from_stream(
-    rule: Rule, batch: Batch, uniforms: Floats, reloads: Array | None = None
-) -> Batch:
+    rule: Rule, batch: SimulatedBatch, uniforms: Floats, reloads: Array | None = None
+) -> SimulatedBatch:
     """The sound rule, fed two given random numbers a roll: `uniforms[0]` and `uniforms[1]`.
 
     Each game forgets its deck and its memory just before its roll in `reloads`.
@@ -61,7 +63,9 @@ def _scramble(bits: Array) -> Array:
     return bits ^ (bits >> np.uint64(31))
 
 
-def _follow(rule: Rule, batch: Batch, choose: Choose, reloads: Array | None = None) -> Array:
+def _follow(
+    rule: Rule, batch: SimulatedBatch, choose: Choose, reloads: Array | None = None
+) -> Array:
     outcomes = np.empty(batch.shape, np.uint8)
     states = fresh_states(rule, len(batch))
     for roll, seats in enumerate(batch.seats.T):
@@ -73,8 +77,12 @@ def _follow(rule: Rule, batch: Batch, choose: Choose, reloads: Array | None = No
 
 
 def with_faces(
-    rule: Rule, batch: Batch, outcomes: Array, uniforms: Floats, reloads: Array | None = None
-) -> Batch:
+    rule: Rule,
+    batch: SimulatedBatch,
+    outcomes: Array,
+    uniforms: Floats,
+    reloads: Array | None = None,
+) -> SimulatedBatch:
     """The batch with these outcomes, each shown as a pair that the deck still holds."""
     pairs = np.full(batch.shape, -1, np.int16)
     if rule.dice.has_pairs:

@@ -5,14 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from diceaudit.rules import Rule
-from diceaudit.simulation.batch import Array, Batch, Mask
+from diceaudit.simulation.batch import Array, Mask, SimulatedBatch
 from diceaudit.simulation.scene import Scene
 
 PATIENCE = 20
 """The rolls without their number after which an impatient player leaves."""
 
 
-def end_games(rule: Rule, scene: Scene, batch: Batch, rng: np.random.Generator) -> Batch:
+def end_games(
+    rule: Rule, scene: Scene, batch: SimulatedBatch, rng: np.random.Generator
+) -> SimulatedBatch:
     if scene.race:
         batch = replace(batch, lengths=_race_lengths(rule, batch, rng))
     if scene.abandoned:
@@ -30,19 +32,19 @@ def awaited_outcome(rule: Rule) -> int:
     return max(0, int(rule.target.argmax()) - 1)
 
 
-def _abandon(batch: Batch, leaves: Mask, after: Array) -> Batch:
+def _abandon(batch: SimulatedBatch, leaves: Mask, after: Array) -> SimulatedBatch:
     lengths = np.where(leaves, after, batch.lengths)
     return replace(batch, lengths=lengths, completed=batch.completed & ~leaves)
 
 
-def _race_lengths(rule: Rule, batch: Batch, rng: np.random.Generator) -> Array:
+def _race_lengths(rule: Rule, batch: SimulatedBatch, rng: np.random.Generator) -> Array:
     """Each total is worth something to the table, and the game ends when enough has come."""
     worth = rng.exponential(size=(len(batch), len(rule.target)))
     income = np.take_along_axis(worth, batch.outcomes, axis=1).cumsum(axis=1)
     return _rolls_until(income >= (batch.lengths * (worth @ rule.target))[:, None])
 
 
-def _first_drought(batch: Batch, outcome: int) -> Array:
+def _first_drought(batch: SimulatedBatch, outcome: int) -> Array:
     rolls = np.arange(1, batch.shape[1] + 1)
     last_seen = np.maximum.accumulate(np.where(batch.outcomes == outcome, rolls, 0), axis=1)
     return _rolls_until(rolls - last_seen >= PATIENCE)

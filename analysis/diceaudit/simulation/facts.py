@@ -6,12 +6,14 @@ import numpy as np
 import pyarrow as pa
 
 from diceaudit.rolls.games import FACT, Fact, offsets_of
-from diceaudit.simulation.batch import Array, Batch, Mask
+from diceaudit.simulation.batch import Array, Mask, SimulatedBatch
 from diceaudit.simulation.dealing import keyed_uniforms
 from diceaudit.simulation.scene import Scene
 
 
-def facts_column(scene: Scene, batch: Batch, board_facts: Sequence[tuple[int, Fact]]) -> pa.Array:
+def facts_column(
+    scene: Scene, batch: SimulatedBatch, board_facts: Sequence[tuple[int, Fact]]
+) -> pa.Array:
     """The scene's facts, and `board_facts`, each of which comes with its game's row."""
     live = batch.live
     facts = [pa.array([vars(fact) for _, fact in board_facts], FACT)]
@@ -33,7 +35,7 @@ def facts_column(scene: Scene, batch: Batch, board_facts: Sequence[tuple[int, Fa
     )
 
 
-def _groupings(scene: Scene, batch: Batch) -> Iterator[tuple[str, Sequence[str], Array]]:
+def _groupings(scene: Scene, batch: SimulatedBatch) -> Iterator[tuple[str, Sequence[str], Array]]:
     """Each fact's name, its values, and which of them holds on each roll."""
     if scene.payers:
         yield "paid", ("no", "yes"), batch.payer_rolls

@@ -10,7 +10,7 @@ import pyarrow as pa
 from diceaudit.errors import InputError
 from diceaudit.rolls.games import GAMES
 from diceaudit.rules import Rule, rule_name
-from diceaudit.simulation.batch import Batch, merge, midnight, schedule
+from diceaudit.simulation.batch import SimulatedBatch, merge, midnight, schedule
 from diceaudit.simulation.dealing import deal_soundly
 from diceaudit.simulation.defects.catalogue import Defect, parse_defect
 from diceaudit.simulation.endings import end_games
@@ -84,8 +84,8 @@ def _scene_for(defect: Defect, scene: Scene, last_day: date) -> Scene:
 
 
 def _play(
-    rule: Rule, scene: Scene, batch: Batch, defect: Defect | None, rng: np.random.Generator
-) -> Batch:
+    rule: Rule, scene: Scene, batch: SimulatedBatch, defect: Defect | None, rng: np.random.Generator
+) -> SimulatedBatch:
     if defect is None:
         return end_games(rule, scene, deal_soundly(rule, batch, rng), rng)
     struck = rng.random(len(batch)) < defect.share

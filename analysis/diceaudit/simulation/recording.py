@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from diceaudit.rolls.games import UNKNOWN_SECOND, Fact, assemble, offsets_of, pack
 from diceaudit.rolls.positions import encode, position_facts
 from diceaudit.rules import Rule
-from diceaudit.simulation.batch import Array, Batch
+from diceaudit.simulation.batch import Array, SimulatedBatch
 from diceaudit.simulation.boards import recorded_positions
 from diceaudit.simulation.dealing import keyed_uniforms
 from diceaudit.simulation.facts import facts_column
@@ -17,7 +17,9 @@ FORMAT = "simulated"
 BOARD_ROLLS_AT_ONCE = 200_000
 
 
-def record(rule: Rule, scene: Scene, batch: Batch, prefix: str, mode: str | None) -> pa.Table:
+def record(
+    rule: Rule, scene: Scene, batch: SimulatedBatch, prefix: str, mode: str | None
+) -> pa.Table:
     live, offsets = batch.live, offsets_of(batch.lengths)
     columns = {
         "totals": pack("totals", batch.outcomes[live] + np.uint8(rule.dice.lowest), offsets),
@@ -58,7 +60,9 @@ def record(rule: Rule, scene: Scene, batch: Batch, prefix: str, mode: str | None
     )
 
 
-def _boards(scene: Scene, batch: Batch) -> tuple[list[bytes | None], Array, list[tuple[int, Fact]]]:
+def _boards(
+    scene: Scene, batch: SimulatedBatch
+) -> tuple[list[bytes | None], Array, list[tuple[int, Fact]]]:
     """The positions and winner of each game, and the facts that positions give, by row."""
     encoded: list[bytes | None] = [None] * len(batch)
     winners, facts = np.zeros(len(batch), np.uint8), []

@@ -11,7 +11,7 @@ from diceaudit.simulation.defects.mechanism import Mechanism, Recipe, UnsuitedEr
 
 
 @dataclass(frozen=True)
-class Entry:
+class DefectEntry:
     recipe: Recipe
     summary: str
     options: str = ""
@@ -27,91 +27,101 @@ class Defect:
 
 
 DEFECTS = {
-    "repeat-weight": Entry(
+    "repeat-weight": DefectEntry(
         weights.repeat_weight, "A repeat of the last total is weighted", "weight=0.7"
     ),
-    "total-weight": Entry(weights.total_weight, "One total is weighted", "total=6,weight=1.05"),
-    "seat-weight": Entry(
+    "total-weight": DefectEntry(
+        weights.total_weight, "One total is weighted", "total=6,weight=1.05"
+    ),
+    "seat-weight": DefectEntry(
         weights.seat_weight, "One total is weighted for one seat", "seat=1,total=7,weight=1.1"
     ),
-    "drought-weight": Entry(
+    "drought-weight": DefectEntry(
         weights.drought_weight, "Totals that have stayed away are weighted", "after=15,weight=1.2"
     ),
-    "reshuffle-point": Entry(
+    "reshuffle-point": DefectEntry(
         weights.reshuffle_point, "The deck is rebuilt at another point", "draw=18"
     ),
-    "changed-damping": Entry(
+    "changed-damping": DefectEntry(
         weights.changed_damping, "Recent totals are damped by another amount", "reduction=0.3"
     ),
-    "mode-ignored": Entry(weights.mode_ignored, "The server throws independent dice instead"),
-    "flat-totals": Entry(weights.flat_totals, "One flat draw stands in for the sum", "top=12"),
-    "rounded-faces": Entry(faces.rounded_faces, "Rounding halves the lowest and highest face"),
-    "missing-top-face": Entry(faces.missing_top_face, "The highest face never comes"),
-    "rounded-modulo": Entry(
+    "mode-ignored": DefectEntry(weights.mode_ignored, "The server throws independent dice instead"),
+    "flat-totals": DefectEntry(
+        weights.flat_totals, "One flat draw stands in for the sum", "top=12"
+    ),
+    "rounded-faces": DefectEntry(
+        faces.rounded_faces, "Rounding halves the lowest and highest face"
+    ),
+    "missing-top-face": DefectEntry(faces.missing_top_face, "The highest face never comes"),
+    "rounded-modulo": DefectEntry(
         faces.rounded_modulo, "A small rounded number is taken modulo the faces", "range=100"
     ),
-    "modulo-bias": Entry(
+    "modulo-bias": DefectEntry(
         shuffles.modulo_bias, "A few bits are taken modulo the faces or cards left", "bits=8"
     ),
-    "shared-number": Entry(
+    "shared-number": DefectEntry(
         faces.shared_number, "The second die reuses the first's random number", "chance=0.05"
     ),
-    "naive-shuffle": Entry(
+    "naive-shuffle": DefectEntry(
         shuffles.naive_shuffle, "Each card swaps with any place", "order=sorted|previous"
     ),
-    "sattolo-shuffle": Entry(
+    "sattolo-shuffle": DefectEntry(
         shuffles.sattolo_shuffle, "No card may stay in its place", "order=sorted|previous"
     ),
-    "comparator-shuffle": Entry(
+    "comparator-shuffle": DefectEntry(
         shuffles.comparator_shuffle, "The deck is sorted by coin tosses", "order=sorted|previous"
     ),
-    "skipped-shuffle": Entry(
+    "skipped-shuffle": DefectEntry(
         shuffles.skipped_shuffle, "A reshuffle keeps the old order", "chance=0.05,at=any|first"
     ),
-    "same-seed": Entry(seeds.same_seed, "Games between two restarts share a seed", "games=100"),
-    "clock-seed": Entry(seeds.clock_seed, "The seed is the time in seconds", "each=roll|game|die"),
-    "forked-workers": Entry(
+    "same-seed": DefectEntry(
+        seeds.same_seed, "Games between two restarts share a seed", "games=100"
+    ),
+    "clock-seed": DefectEntry(
+        seeds.clock_seed, "The seed is the time in seconds", "each=roll|game|die"
+    ),
+    "forked-workers": DefectEntry(
         seeds.forked_workers,
         "Workers inherit one generator state",
         "workers=4,games=100,serving=one|several",
     ),
-    "rematch-seed": Entry(seeds.rematch_seed, "A rematch keeps the old seed", "chance=0.01"),
-    "reload-replays": Entry(
+    "rematch-seed": DefectEntry(seeds.rematch_seed, "A rematch keeps the old seed", "chance=0.01"),
+    "reload-replays": DefectEntry(
         seeds.reload_replays, "A reloaded game replays its opening rolls", "chance=0.05"
     ),
-    "reload-refills": Entry(
+    "reload-refills": DefectEntry(
         seeds.reload_refills, "A reloaded game loses its deck and memory", "chance=0.05"
     ),
-    "undo-redraw": Entry(
+    "undo-redraw": DefectEntry(
         weights.undo_redraw, "One seat undoes a total and rolls again", "seat=1,total=7,chance=1"
     ),
-    "double-roll": Entry(events.double_roll, "One request makes two rolls", "chance=0.001"),
-    "lost-face": Entry(
+    "double-roll": DefectEntry(events.double_roll, "One request makes two rolls", "chance=0.001"),
+    "lost-face": DefectEntry(
         events.lost_face,
         "Rolls that show one face go unrecorded",
         "face=1,chance=1,gaps=hidden|shown",
     ),
-    "lost-rolls": Entry(
+    "lost-rolls": DefectEntry(
         events.lost_rolls,
         "Rolls of one total go unrecorded",
         "total=7,chance=0.1,gaps=hidden|shown",
     ),
-    "lost-games": Entry(
+    "lost-games": DefectEntry(
         events.lost_games, "One total can crash a game, which is lost", "total=7,chance=0.05"
     ),
-    "lost-start": Entry(
+    "lost-start": DefectEntry(
         events.lost_start, "A game's first rolls are lost", "rolls=10,gaps=hidden|shown"
     ),
-    "recorded-twice": Entry(
+    "recorded-twice": DefectEntry(
         events.recorded_twice, "A game is recorded twice", "chance=0.05,id=new|same"
     ),
-    "payer-sevens": Entry(
+    "payer-sevens": DefectEntry(
         favouritism.payer_sevens, "Payers' sevens are weighted, and others make it up", "weight=0.8"
     ),
-    "trailer-numbers": Entry(
+    "trailer-numbers": DefectEntry(
         favouritism.trailer_numbers, "Totals that pay the last player are weighted", "weight=1.2"
     ),
-    "big-hand-sevens": Entry(
+    "big-hand-sevens": DefectEntry(
         favouritism.big_hand_sevens, "Sevens seek out hands over the limit", "weight=1.2"
     ),
 }

@@ -6,7 +6,7 @@ import numpy as np
 
 from diceaudit.rules import Rule
 from diceaudit.rules.options import Options
-from diceaudit.simulation.batch import Batch, merge
+from diceaudit.simulation.batch import SimulatedBatch, merge
 from diceaudit.simulation.dealing import deal_from_stream
 from diceaudit.simulation.defects.mechanism import (
     Mechanism,
@@ -25,7 +25,7 @@ def lost_face(rule: Rule, options: Options) -> Mechanism:
     face = options.integer("face", 1, 1, dice.sides) - 1
     chance, renumber = chance_option(options, 1), _renumbers(options)
 
-    def spoil(batch: Batch, rng: Rng) -> Batch:
+    def spoil(batch: SimulatedBatch, rng: Rng) -> SimulatedBatch:
         faces = np.divmod(batch.pairs, dice.sides) if dice.has_pairs else [batch.outcomes]
         lost = (np.stack(faces) == face).any(axis=0) & (rng.random(batch.shape) < chance)
         return batch.without_rolls(lost, renumber=renumber)
@@ -37,7 +37,7 @@ def lost_rolls(rule: Rule, options: Options) -> Mechanism:
     outcome, chance = outcome_option(rule, options), chance_option(options, 0.1)
     renumber = _renumbers(options)
 
-    def spoil(batch: Batch, rng: Rng) -> Batch:
+    def spoil(batch: SimulatedBatch, rng: Rng) -> SimulatedBatch:
         lost = (batch.outcomes == outcome) & (rng.random(batch.shape) < chance)
         return batch.without_rolls(lost, renumber=renumber)
 
@@ -47,7 +47,7 @@ def lost_rolls(rule: Rule, options: Options) -> Mechanism:
 def lost_games(rule: Rule, options: Options) -> Mechanism:
     outcome, chance = outcome_option(rule, options), chance_option(options, 0.05)
 
-    def spoil(batch: Batch, rng: Rng) -> Batch:
+    def spoil(batch: SimulatedBatch, rng: Rng) -> SimulatedBatch:
         crashes = (batch.outcomes == outcome) & batch.live & (rng.random(batch.shape) < chance)
         return batch.take(~crashes.any(axis=1))
 
@@ -64,7 +64,7 @@ def lost_start(rule: Rule, options: Options) -> Mechanism:
 def double_roll(rule: Rule, options: Options) -> Mechanism:
     chance = chance_option(options, 0.001)
 
-    def deal(rule: Rule, batch: Batch, rng: Rng) -> Batch:
+    def deal(rule: Rule, batch: SimulatedBatch, rng: Rng) -> SimulatedBatch:
         passes_on = rng.random(batch.shape) >= chance
         passes_on[:, 0] = False
         seats = (passes_on.cumsum(axis=1) % batch.sizes[:, None]).astype(np.uint8)
@@ -76,7 +76,7 @@ def double_roll(rule: Rule, options: Options) -> Mechanism:
 def recorded_twice(rule: Rule, options: Options) -> Mechanism:
     chance, new_ids = chance_option(options, 0.05), options.choice("id", ("new", "same")) == "new"
 
-    def spoil(batch: Batch, rng: Rng) -> Batch:
+    def spoil(batch: SimulatedBatch, rng: Rng) -> SimulatedBatch:
         again = batch.take(rng.random(len(batch)) < chance)
         return merge([batch, replace(again, copy=np.full(len(again), new_ids))])
 

@@ -9,7 +9,7 @@ from diceaudit.rules import Rule
 from diceaudit.rules.base import Floats
 from diceaudit.rules.memoryless import Independent
 from diceaudit.rules.options import Options
-from diceaudit.simulation.batch import Array, Batch
+from diceaudit.simulation.batch import Array, SimulatedBatch
 from diceaudit.simulation.defects.mechanism import Mechanism, Rng, UnsuitedError, chance_option
 
 
@@ -33,7 +33,7 @@ def modulo_faces(rule: Rule, bits: int) -> Mechanism:
 def shared_number(rule: Rule, options: Options) -> Mechanism:
     chance = chance_option(options, 0.05)
 
-    def throw(batch: Batch, rng: Rng) -> Array:
+    def throw(batch: SimulatedBatch, rng: Rng) -> Array:
         uniforms = rng.random((rule.dice.count, *batch.shape))
         uniforms[1] = np.where(rng.random(batch.shape) < chance, uniforms[0], uniforms[1])
         return np.floor(uniforms * rule.dice.sides)
@@ -41,14 +41,16 @@ def shared_number(rule: Rule, options: Options) -> Mechanism:
     return thrown_by(rule, throw, least_dice=2)
 
 
-def thrown_by(rule: Rule, throw: Callable[[Batch, Rng], Array], least_dice: int = 1) -> Mechanism:
+def thrown_by(
+    rule: Rule, throw: Callable[[SimulatedBatch, Rng], Array], least_dice: int = 1
+) -> Mechanism:
     """`throw` gives faces from 0, indexed by die, game and roll."""
     if not isinstance(rule, Independent):
         raise UnsuitedError("dice that are thrown one by one: the rule independent")
     if rule.dice.count < least_dice:
         raise UnsuitedError(f"at least {least_dice} dice")
 
-    def deal(rule: Rule, batch: Batch, rng: Rng) -> Batch:
+    def deal(rule: Rule, batch: SimulatedBatch, rng: Rng) -> SimulatedBatch:
         faces = throw(batch, rng).astype(np.int16)
         pairs = faces[0] * rule.dice.sides + faces[1] if rule.dice.has_pairs else batch.pairs
         return replace(batch, outcomes=faces.sum(axis=0).astype(np.uint8), pairs=pairs)

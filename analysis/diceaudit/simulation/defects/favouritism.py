@@ -5,7 +5,7 @@ import numpy as np
 from diceaudit.rules import Rule
 from diceaudit.rules.base import Floats
 from diceaudit.rules.options import Options
-from diceaudit.simulation.batch import Array, Batch, Mask
+from diceaudit.simulation.batch import Array, Mask, SimulatedBatch
 from diceaudit.simulation.boards import SEVEN, Boards
 from diceaudit.simulation.dealing import deal_by_choice, pick
 from diceaudit.simulation.defects.mechanism import Mechanism, Rng, UnsuitedError
@@ -14,12 +14,12 @@ from diceaudit.simulation.defects.mechanism import Mechanism, Rng, UnsuitedError
 def payer_sevens(rule: Rule, options: Options) -> Mechanism:
     weight = _weight(rule, options, 0.8)
 
-    def deal(rule: Rule, batch: Batch, rng: Rng) -> Batch:
-        books, payer_rolls = _SevensBooks(batch, weight), batch.payer_rolls
+    def deal(rule: Rule, batch: SimulatedBatch, rng: Rng) -> SimulatedBatch:
+        balance, payer_rolls = _SevensBalance(batch, weight), batch.payer_rolls
 
         def choose(chances: Floats, earlier: Array) -> Array:
             roll = earlier.shape[1]
-            return pick(books.shift(chances, roll, payer_rolls[:, roll]), rng.random(len(batch)))
+            return pick(balance.shift(chances, roll, payer_rolls[:, roll]), rng.random(len(batch)))
 
         return deal_by_choice(rule, batch, choose, rng)
 
@@ -29,12 +29,12 @@ def payer_sevens(rule: Rule, options: Options) -> Mechanism:
 def big_hand_sevens(rule: Rule, options: Options) -> Mechanism:
     weight = _weight(rule, options, 1.2)
 
-    def deal(rule: Rule, batch: Batch, rng: Rng) -> Batch:
-        books, boards = _SevensBooks(batch, weight), Boards(batch)
+    def deal(rule: Rule, batch: SimulatedBatch, rng: Rng) -> SimulatedBatch:
+        balance, boards = _SevensBalance(batch, weight), Boards(batch)
 
         def choose(chances: Floats, earlier: Array) -> Array:
             big_hand = boards.follow(earlier).at_risk.max(axis=1) > 0
-            return pick(books.shift(chances, earlier.shape[1], big_hand), rng.random(len(batch)))
+            return pick(balance.shift(chances, earlier.shape[1], big_hand), rng.random(len(batch)))
 
         return deal_by_choice(rule, batch, choose, rng)
 
@@ -48,7 +48,7 @@ def trailer_numbers(rule: Rule, options: Options) -> Mechanism:
     """
     weight = _weight(rule, options, 1.2)
 
-    def deal(rule: Rule, batch: Batch, rng: Rng) -> Batch:
+    def deal(rule: Rule, batch: SimulatedBatch, rng: Rng) -> SimulatedBatch:
         boards = Boards(batch)
 
         def choose(chances: Floats, earlier: Array) -> Array:
@@ -76,10 +76,10 @@ def _trailer_gain(boards: Boards) -> Array:
     return np.asarray(np.einsum("gs,gso->go", trailing * seated - trailers, boards.paid))
 
 
-class _SevensBooks:
+class _SevensBalance:
     """Weighs sevens on chosen rolls, and makes up the difference on the server's other rolls."""
 
-    def __init__(self, batch: Batch, weight: float) -> None:
+    def __init__(self, batch: SimulatedBatch, weight: float) -> None:
         self._live, self._weight = batch.live, weight
         self._owed = 0.0
 

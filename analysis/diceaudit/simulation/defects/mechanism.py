@@ -1,4 +1,4 @@
-"""What a recipe returns: the parts of a sound server that its defect replaces."""
+"""How a defect is planted: the parts of a sound server that it replaces."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,20 +7,20 @@ import numpy as np
 
 from diceaudit.rules import Rule
 from diceaudit.rules.options import Options
-from diceaudit.simulation.batch import Batch
+from diceaudit.simulation.batch import SimulatedBatch
 from diceaudit.simulation.dealing import deal_soundly
 
 Rng = np.random.Generator
 
 
-def _keep_record(batch: Batch, rng: Rng) -> Batch:
+def _keep_record(batch: SimulatedBatch, rng: Rng) -> SimulatedBatch:
     return batch
 
 
 @dataclass(frozen=True)
 class Mechanism:
-    deal: Callable[[Rule, Batch, Rng], Batch] = deal_soundly
-    spoil_record: Callable[[Batch, Rng], Batch] = _keep_record
+    deal: Callable[[Rule, SimulatedBatch, Rng], SimulatedBatch] = deal_soundly
+    spoil_record: Callable[[SimulatedBatch, Rng], SimulatedBatch] = _keep_record
     """Runs once the games have ended."""
     needs_payers: bool = False
     needs_boards: bool = False

@@ -7,14 +7,14 @@ import numpy as np
 from diceaudit.rules import Rule
 from diceaudit.rules.base import Floats
 from diceaudit.rules.options import Options
-from diceaudit.simulation.batch import Array, Batch
+from diceaudit.simulation.batch import Array, SimulatedBatch
 from diceaudit.simulation.dealing import deal_from_stream, keyed_uniforms
 from diceaudit.simulation.defects.faces import thrown_by
 from diceaudit.simulation.defects.mechanism import Mechanism, Rng, UnsuitedError, chance_option
 
 CLOCK_TICKS_BETWEEN_DICE = 0.001
 
-Seeding = Callable[[Batch, Rng], tuple[Array, Array]]
+Seeding = Callable[[SimulatedBatch, Rng], tuple[Array, Array]]
 """For each roll, the seed of its stream and how many rolls that stream has served."""
 
 
@@ -24,7 +24,7 @@ def same_seed(rule: Rule, options: Options) -> Mechanism:
 
 
 def clock_seed(rule: Rule, options: Options) -> Mechanism:
-    def by_die(batch: Batch, rng: Rng) -> Array:
+    def by_die(batch: SimulatedBatch, rng: Rng) -> Array:
         ticks = rng.random((rule.dice.count, *batch.shape)) < CLOCK_TICKS_BETWEEN_DICE
         seeds = _clock(batch) + ticks.cumsum(axis=0)
         return np.floor(keyed_uniforms(seeds + rng.integers(2**62), 0) * rule.dice.sides)
@@ -42,7 +42,7 @@ def forked_workers(rule: Rule, options: Options) -> Mechanism:
     games = options.integer("games", 100, 2, 10**9)
     interleaved = options.choice("serving", ("one", "several")) == "several"
 
-    def seeding(batch: Batch, rng: Rng) -> tuple[Array, Array]:
+    def seeding(batch: SimulatedBatch, rng: Rng) -> tuple[Array, Array]:
         fork, live = batch.numbers // games, batch.live
         worker = np.repeat(fork * workers + rng.integers(workers, size=len(batch)), batch.lengths)
         moment = _clock(batch)[live] if interleaved else np.arange(len(worker))
@@ -60,7 +60,7 @@ def forked_workers(rule: Rule, options: Options) -> Mechanism:
 def rematch_seed(rule: Rule, options: Options) -> Mechanism:
     chance = chance_option(options, 0.01)
 
-    def seeding(batch: Batch, rng: Rng) -> tuple[Array, Array]:
+    def seeding(batch: SimulatedBatch, rng: Rng) -> tuple[Array, Array]:
         rematch = rng.random(len(batch)) < chance
         return np.cumsum(~rematch)[:, None], _turns(batch)
 
@@ -78,7 +78,7 @@ def reload_refills(rule: Rule, options: Options) -> Mechanism:
 
 
 def _reloaded(chance: float, *, replays: bool) -> Mechanism:
-    def deal(rule: Rule, batch: Batch, rng: Rng) -> Batch:
+    def deal(rule: Rule, batch: SimulatedBatch, rng: Rng) -> SimulatedBatch:
         reloads = rng.integers(batch.lengths) * (rng.random(len(batch)) < chance)
         counters = _turns(batch)
         if replays:
@@ -101,9 +101,9 @@ def _uniforms(seeds: Array, counters: Array, rng: Rng) -> Floats:
     return np.stack([keyed_uniforms(keys, 2 * counters + call) for call in range(2)])
 
 
-def _turns(batch: Batch) -> Array:
+def _turns(batch: SimulatedBatch) -> Array:
     return np.arange(batch.shape[1])
 
 
-def _clock(batch: Batch) -> Array:
+def _clock(batch: SimulatedBatch) -> Array:
     return np.asarray(batch.starts[:, None] + batch.seconds)

@@ -11,7 +11,7 @@ from numba import njit
 from diceaudit.rules import MAX_SEATS, Rule
 from diceaudit.rules.deck import Deck
 from diceaudit.rules.options import Options
-from diceaudit.simulation.batch import Array, Batch
+from diceaudit.simulation.batch import Array, SimulatedBatch
 from diceaudit.simulation.defects.faces import modulo_faces
 from diceaudit.simulation.defects.mechanism import Mechanism, Rng, UnsuitedError, chance_option
 
@@ -57,7 +57,7 @@ def _shuffled_by(
         raise UnsuitedError("a deck whose cards are not weighted, such as balanced or full-deck")
     dice, shape, size = rule.dice, rule.shape, rule.cards
 
-    def deal(_: Rule, batch: Batch, rng: Rng) -> Batch:
+    def deal(_: Rule, batch: SimulatedBatch, rng: Rng) -> SimulatedBatch:
         decks = batch.seats if shape.per_seat else np.zeros(batch.shape, np.uint8)
         cards = _deal_cards(decks, size, shape.draw, method, resort, bits, skips, only_first, rng)
         combinations = cards // shape.copies

@@ -11,7 +11,7 @@ from diceaudit.rules.colonist import ColonistBalanced
 from diceaudit.rules.deck import Deck
 from diceaudit.rules.memoryless import Independent
 from diceaudit.rules.options import Options
-from diceaudit.simulation.batch import Array, Batch
+from diceaudit.simulation.batch import Array, SimulatedBatch
 from diceaudit.simulation.dealing import deal_by_choice, deal_soundly, pick
 from diceaudit.simulation.defects.mechanism import (
     Mechanism,
@@ -23,7 +23,7 @@ from diceaudit.simulation.defects.mechanism import (
 )
 from diceaudit.simulation.endings import awaited_outcome
 
-Marks = Callable[[Batch, Array], Array]
+Marks = Callable[[SimulatedBatch, Array], Array]
 """From the batch and the outcomes so far, which outcomes of each game's next roll to weigh."""
 
 
@@ -53,7 +53,7 @@ def seat_weight(rule: Rule, options: Options) -> Mechanism:
 def drought_weight(rule: Rule, options: Options) -> Mechanism:
     after = options.integer("after", 15, 1, 1000)
 
-    def overdue(batch: Batch, earlier: Array) -> Array:
+    def overdue(batch: SimulatedBatch, earlier: Array) -> Array:
         absent = np.full((len(batch), len(rule.target)), earlier.shape[1] >= after)
         np.put_along_axis(absent, earlier[:, -after:], False, axis=1)
         return absent
@@ -84,7 +84,7 @@ def flat_totals(rule: Rule, options: Options) -> Mechanism:
     dice = rule.dice
     top = options.integer("top", dice.highest, dice.lowest, dice.highest)
 
-    def deal(_: Rule, batch: Batch, rng: Rng) -> Batch:
+    def deal(_: Rule, batch: SimulatedBatch, rng: Rng) -> SimulatedBatch:
         def choose(chances: Floats, earlier: Array) -> Array:
             return rng.integers(top - dice.lowest + 1, size=len(batch))
 
@@ -97,7 +97,7 @@ def undo_redraw(rule: Rule, options: Options) -> Mechanism:
     seat = options.integer("seat", 1, 1, MAX_SEATS) - 1
     unwanted, chance = outcome_option(rule, options), chance_option(options, 1)
 
-    def deal(rule: Rule, batch: Batch, rng: Rng) -> Batch:
+    def deal(rule: Rule, batch: SimulatedBatch, rng: Rng) -> SimulatedBatch:
         def choose(chances: Floats, earlier: Array) -> Array:
             first, second = (pick(chances, rng.random(len(batch))) for _ in range(2))
             regrets = (first == unwanted) & (batch.seats[:, earlier.shape[1]] == seat)
@@ -115,7 +115,7 @@ def run_instead(actual: Rule) -> Mechanism:
 def weighing(weight: float, marks: Marks) -> Mechanism:
     """The rule's forecast, with the marked outcomes made `weight` times as likely."""
 
-    def deal(rule: Rule, batch: Batch, rng: Rng) -> Batch:
+    def deal(rule: Rule, batch: SimulatedBatch, rng: Rng) -> SimulatedBatch:
         def choose(chances: Floats, earlier: Array) -> Array:
             weights = chances * np.where(marks(batch, earlier), weight, 1)
             # Even at weight zero, a total must come when the deck holds nothing else.
