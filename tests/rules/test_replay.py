@@ -6,7 +6,7 @@ import pytest
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rolls.games import Game, to_table
 from diceaudit.rules import parse_rule
-from diceaudit.rules.replay import IMPOSSIBLE, SCORED, UNSCORED, _replay, replay
+from diceaudit.rules.replay import IMPOSSIBLE, SCORED, UNSCORED, replay
 from tests.rules.support import as_totals, card_games, forecast, play
 
 DECKS = [
@@ -123,9 +123,3 @@ def test_a_rule_that_needs_seats_stops_at_a_roll_without_one():
     game = of_totals([5, 6, 8], seats=[1, 0, 1])
     assert replayed("colonist-balanced", game).status.tolist() == [SCORED, UNSCORED, UNSCORED]
     assert replayed("balanced", game).status.tolist() == [SCORED] * 3
-
-
-def test_the_kernel_is_compiled_once_whichever_columns_are_recorded():
-    for columns in ({}, {"seats": [1, 2]}, {"indexes": [1, 3]}):
-        replay(parse_rule("balanced"), Rolls(to_table([Game("g", "test", [7, 8], **columns)])))
-    assert len(_replay.signatures) == 1

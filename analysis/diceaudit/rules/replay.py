@@ -69,10 +69,10 @@ def replay(
     followed = rolls.per_game("ordered") & ~rolls.per_game("starts_midway")
     _replay(
         *compiled(rule),
-        _read_only(rolls.offsets),
+        rolls.offsets,
         followed | rule.memoryless,
-        _read_only(rolls.indexes),
-        _read_only(rolls.seats),
+        rolls.indexes,
+        rolls.seats,
         result.outcomes,
         result.pairs,
         dice.ways,
@@ -88,13 +88,6 @@ def replay(
         result.likelihoods,
     )
     return result
-
-
-def _read_only(values: Integers) -> Integers:
-    """Columns come writable or not, and Numba would compile the kernel again for each mix."""
-    view = values.view()
-    view.flags.writeable = False
-    return view
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
