@@ -6,7 +6,7 @@ which a ticket would draw again from the same seed. Name rules to test only thos
 """
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,9 +15,9 @@ from diceaudit.rolls.games import from_table
 from diceaudit.rules import parse_rule
 from diceaudit.rules.catalogue import CATALOGUE
 from diceaudit.simulation.games import simulate_games
-from diceaudit.stats.odds.ranking import Ranking
-from diceaudit.stats.odds.scan import Scan
-from diceaudit.tickets.case import Case
+from diceaudit.stats.odds.ranking import FeatureRanks, overall_ranks
+from diceaudit.tickets.game.examined import ExaminedGame
+from diceaudit.tickets.scan import GameScan
 from diceaudit.tickets.verdict import ONE_IN_A_MILLION, RARE
 
 GAMES = 2_000
@@ -42,26 +42,30 @@ class Calibration:
 
 def calibrate(rule_text, games, rng):
     rule, seed = parse_rule(rule_text), Settings().seed
-    cases = [Case(rule, game, seed) for game in from_table(simulate_games(rule, games, rng))]
+    played = from_table(simulate_games(rule, games, rng))
+    scans = [GameScan(ExaminedGame(rule, record, seed)) for record in played]
     by_layout = {}
-    for case in cases:
-        by_layout.setdefault(case.layout, []).append(case)
+    for scan in scans:
+        by_layout.setdefault(scan.game.layout, []).append(scan.game)
 
     chances = []
-    for layout, alike in by_layout.items():
-        ticket = Case(rule, alike[0].game, seed)
-        features = {family: values.copy() for family, values in ticket.scan.features.items()}
-        measured = Scan(rule, layout, np.array([case.outcomes for case in alike])).features
+    for alike in by_layout.values():
+        game = ExaminedGame(rule, alike[0].record, seed)
+        ticket = GameScan(game)
+        runs = replace(game.runs, games=np.array([each.outcomes for each in alike]))
+        features = [claim.ranks(game).values.copy() for claim in ticket.claims]
+        measured = [claim.features(game, runs) for claim in ticket.claims]
         for row in range(len(alike)):
-            for family, values in features.items():
-                values[0] = measured[family][row]
-            chances.append(ticket.share(int(Ranking(features).overall[0])).value)
+            for values, own in zip(features, measured, strict=True):
+                values[0] = own[row]
+            rank = overall_ranks([FeatureRanks(values) for values in features])[0]
+            chances.append(game.share(int(rank)).value)
         assert ticket.overall.method == "bound" or ticket.overall.value == chances[-len(alike)]
 
-    escalated = sum(bool(case.forbidden) or case.limit < ONE_IN_A_MILLION for case in cases)
+    escalated = sum(bool(scan.game.forbidden) or scan.limit < ONE_IN_A_MILLION for scan in scans)
     under_rare = float(np.mean(np.array(chances) < RARE))
     return Calibration(
-        under_rare, float(np.median(chances)), escalated, min(c.limit for c in cases)
+        under_rare, float(np.median(chances)), escalated, min(s.limit for s in scans)
     )
 
 

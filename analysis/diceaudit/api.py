@@ -56,7 +56,7 @@ def ticket(
         >>> result.to_dict()["claims"][0]["observed"]
         3
     """
-    from diceaudit.tickets.arguments import read_request
+    from diceaudit.tickets.intake.arguments import read_request
 
     request = read_request(rolls, counts, game, player, claims, rule, seat, players, excerpt)
     from diceaudit.tickets.service import open_service
@@ -70,7 +70,7 @@ def ticket_batch(
     workdir: str | PathLike[str] = ".", config: str | PathLike[str] | None = None
 ) -> Iterator[Callable[..., "TicketResult"]]:
     """Gives `ticket` for one work folder, which is opened once. It is for one thread."""
-    from diceaudit.tickets.arguments import read_request
+    from diceaudit.tickets.intake.arguments import read_request
     from diceaudit.tickets.service import open_service
 
     with open_service(workdir, config) as service:

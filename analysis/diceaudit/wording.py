@@ -70,7 +70,7 @@ def change(ratio: float) -> str:
     return ("+" if ratio > 1 else MINUS) + percent(abs(ratio - 1))
 
 
-def one_in(chance: float, noun: str = "", plural: str = "") -> str:
+def one_in(chance: float, noun: str = "", plural: str = "", qualifier: str = "about") -> str:
     """A chance as a frequency: "about 1 game in 140", "about 4 games in 10", "about 1 in 5"."""
     one = f"1 {noun}".strip()
     if chance <= 0:
@@ -80,10 +80,15 @@ def one_in(chance: float, noun: str = "", plural: str = "") -> str:
         return every if chance >= 1 else f"almost {every}"
     if chance < 1e-12:
         return f"fewer than {one} in a trillion"
-    if chance < 0.36 or 0.45 <= chance < 0.55:
-        return f"about {one} in {roughly(1 / chance)}"
+    if not in_tenths(chance):
+        return f"{qualifier} {one} in {roughly(1 / chance)}".lstrip()
     tenths = round(10 * chance)
-    return f"about {count(tenths, noun, plural) if noun else tenths} in 10"
+    return f"{qualifier} {count(tenths, noun, plural) if noun else tenths} in 10".lstrip()
+
+
+def in_tenths(chance: float) -> bool:
+    """Whether `one_in` says so many in 10, which takes a plural verb."""
+    return 0.36 <= chance < 0.45 or 0.55 <= chance < 0.95
 
 
 def power_of_ten(exponent: int) -> str:

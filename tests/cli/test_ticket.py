@@ -9,8 +9,9 @@ from typer.testing import CliRunner
 
 from diceaudit.cli.app import app
 from diceaudit.errors import InputError
+from diceaudit.tickets.claims.shape import ShapeClaim
 from diceaudit.tickets.files import file_stem
-from diceaudit.tickets.request import Claim, TicketRequest
+from diceaudit.tickets.intake.request import TicketRequest
 from tests.tickets.support import COUNTS, NO_SIX
 
 
@@ -101,7 +102,7 @@ def test_no_id_leaves_the_folder_or_shares_a_file():
     requests = [TicketRequest(game=each) for each in ids] + [
         TicketRequest(player=each) for each in ids
     ]
-    requests += [TicketRequest(game="a", seat=1), TicketRequest(game="a", claims=(Claim("shape"),))]
+    requests += [TicketRequest(game="a", seat=1), TicketRequest(game="a", claims=(ShapeClaim(),))]
     requests += [
         TicketRequest(rolls="6"),
         TicketRequest(rolls="6", excerpt=True),

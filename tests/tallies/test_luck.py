@@ -7,7 +7,7 @@ from diceaudit.rolls.games import Game, to_table
 from diceaudit.rolls.positions import Positions, encode
 from diceaudit.rules import Dice, parse_rule
 from diceaudit.stats.income import income_by_roll, luck_by_game
-from diceaudit.tickets.luck_rank import shares_doing_worse
+from diceaudit.tickets.game.income import shares_doing_worse
 
 SIX, EIGHT = 4, 6
 INDEPENDENT = parse_rule("independent")

@@ -12,10 +12,10 @@ from diceaudit.rules import parse_rule
 from diceaudit.rules.replay import replay
 from diceaudit.simulation.games import simulate_games
 from diceaudit.stats.odds import exact
-from diceaudit.stats.odds.bounds import log_chance_limit
 from diceaudit.stats.odds.layout import Layout, play_like
-from diceaudit.tickets.case import Case
-from diceaudit.tickets.chart import chart_steps, final_chart
+from diceaudit.tickets.game.chart import chart_steps, final_chart
+from diceaudit.tickets.game.examined import ExaminedGame
+from diceaudit.tickets.scan import GameScan
 from tests.tickets.support import NO_SIX
 
 GAMES = 150
@@ -52,12 +52,14 @@ def counts_only(game):
 def test_overall_chance_is_uniform_and_nothing_is_escalated(rule, recorded):
     rule = parse_rule(rule)
     games = from_table(simulate_games(rule, GAMES, np.random.default_rng(1)))
-    cases = [Case(rule, recorded(game), seed, sample=250) for seed, game in enumerate(games)]
-    chances = np.sort([case.scan.ranking.overall[0] / 251 for case in cases])
+    examined = [
+        ExaminedGame(rule, recorded(game), seed, sample=250) for seed, game in enumerate(games)
+    ]
+    chances = np.sort([GameScan(each).rank / 251 for each in examined])
     # Kolmogorov's limit at one in a thousand.
     assert np.abs(chances - (np.arange(GAMES) + 0.5) / GAMES).max() < 1.95 / GAMES**0.5
-    assert min(case.limit for case in cases) > 1e-6
-    assert not any(case.forbidden for case in cases)
+    assert min(GameScan(each).limit for each in examined) > 1e-6
+    assert not any(each.forbidden for each in examined)
 
 
 @pytest.mark.parametrize("rule", ["independent:dice=2d2", "deck:dice=2d2,copies=3,repeat=0.3"])
@@ -66,15 +68,10 @@ def test_the_bound_holds_over_every_game_of_small_dice(rule):
     games = [Game("", "", totals) for totals in product((2, 3, 4), repeat=rolls)]
     followed = replay(rule, Rolls(to_table(games)))
     chances = followed.likelihoods.reshape(-1, rolls).prod(axis=1)
-    layout = Layout.of(games[0])
     limits = np.exp(
         [
-            log_chance_limit(rule, layout, outcomes.astype(np.uint8), forecasts)
-            for outcomes, forecasts in zip(
-                followed.outcomes.reshape(-1, rolls),
-                followed.chances.reshape(-1, rolls, 3),
-                strict=True,
-            )
+            GameScan(ExaminedGame(rule, game, 0)).log_limit(forecasts)
+            for game, forecasts in zip(games, followed.chances.reshape(-1, rolls, 3), strict=True)
         ]
     )
     assert chances.sum() == pytest.approx(1)
@@ -99,8 +96,8 @@ def test_a_long_gap_keeps_its_place_in_the_deck():
 
 def test_normal_ranges_and_next_chances_at_each_step():
     rule = parse_rule("balanced")
-    case = Case(rule, Game("", "", [int(total) for total in NO_SIX.split()]), 1)
-    steps, chart = chart_steps(case), final_chart(case)
+    each = ExaminedGame(rule, Game("", "", [int(total) for total in NO_SIX.split()]), 1)
+    steps, chart = chart_steps(each), final_chart(each)
     assert (steps.low[-1], steps.high[-1]) == ([b.low for b in chart], [b.high for b in chart])
     for rolls, outcome in product((5, 30, 70), range(11)):
         spread = exact.count_chances(rule, outcome, rolls)
@@ -110,6 +107,6 @@ def test_normal_ranges_and_next_chances_at_each_step():
     assert steps.next_chances[23][4] == pytest.approx(2 / 13)
     assert steps.next_chances[24] == pytest.approx(rule.target)
     assert (
-        final_chart(replace(case, game=replace(case.game, starts_midway=True)))[0].next_chance
+        final_chart(replace(each, record=replace(each.record, starts_midway=True)))[0].next_chance
         is None
     )

@@ -11,8 +11,8 @@ from diceaudit.rolls.games import from_table
 from diceaudit.rules import parse_rule
 from diceaudit.simulation.games import simulate_games
 from diceaudit.simulation.scene import Scene
-from diceaudit.tickets.reply.page import evidence_page
-from diceaudit.tickets.reply.reply import load_template
+from diceaudit.tickets.page.document import evidence_page
+from diceaudit.tickets.reply.template import load_template
 from tests.report.hostile import HOSTILE
 from tests.tickets.support import COUNTS, NO_SIX, ask, work_folder
 

@@ -4,7 +4,10 @@ from math import comb
 import pytest
 
 from diceaudit.errors import InputError
-from diceaudit.tickets.request import Claim, parse_claim
+from diceaudit.tickets.claims.count import CountClaim
+from diceaudit.tickets.claims.drought import DroughtClaim
+from diceaudit.tickets.claims.luck import LuckClaim
+from diceaudit.tickets.claims.registry import parse_claim
 from diceaudit.tickets.verdict import escalation_threshold
 from tests.tickets.support import COUNTS, NO_SIX, ask
 
@@ -162,9 +165,9 @@ def test_the_threshold_tightens_with_the_store():
 
 
 def test_claims_as_written():
-    assert parse_claim(" Drought:6=20") == Claim("drought", total=6, stated=20)
-    assert parse_claim("count:7=few") == Claim("count", total=7, direction="few")
-    assert parse_claim("luck:2") == Claim("luck", seat=2)
+    assert parse_claim(" Drought:6=20") == DroughtClaim(total=6, stated=20)
+    assert parse_claim("count:7=few") == CountClaim(total=7, direction="few")
+    assert parse_claim("luck:2") == LuckClaim(seat=2)
     for text in ("", "shape:3", "drought:six", "count=3", "streak=many", "luck=3", "count:7:8"):
         with pytest.raises(InputError, match="The claims are"):
             parse_claim(text)

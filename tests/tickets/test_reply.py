@@ -1,7 +1,7 @@
 import pytest
 
 from diceaudit.errors import InputError
-from diceaudit.tickets.reply.reply import STANDARD, load_template
+from diceaudit.tickets.reply.template import load_template, standard_template
 from tests.tickets.support import NO_SIX, ask
 
 
@@ -26,7 +26,7 @@ def test_the_config_names_the_template(tmp_path):
 
 def test_a_template_may_copy_the_standard_or_change_parts_of_it(tmp_path, ticket):
     standard = load_template(None).render(ticket)
-    assert worded(tmp_path, ticket, STANDARD.read_text(encoding="utf-8")) == standard
+    assert worded(tmp_path, ticket, standard_template()) == standard
     changed = worded(
         tmp_path,
         ticket,

@@ -20,7 +20,8 @@ from diceaudit.sources.contract import Hints
 from diceaudit.sources.discover import find_files
 from diceaudit.sources.read import read_file
 from diceaudit.tickets import service as service_module
-from diceaudit.tickets.case import Case
+from diceaudit.tickets.game.examined import ExaminedGame
+from diceaudit.tickets.scan import GameScan
 from diceaudit.workspace import Workspace
 from tests.tickets.support import NO_SIX, ask, work_folder
 
@@ -138,7 +139,8 @@ def test_a_player_is_ranked_among_that_many_games(folder, games):
     assert worst.chance_among == pytest.approx(1 - (1 - worst.chance) ** 13)
     assert ticket.overall_chance > worst.chance
     each = [
-        Case(parse_rule("independent"), game, Settings().seed).overall.value for game in games[:12]
+        GameScan(ExaminedGame(parse_rule("independent"), game, Settings().seed)).overall.value
+        for game in games[:12]
     ]
     assert worst.chance == min(each)
     assert "your 13 games" in reply

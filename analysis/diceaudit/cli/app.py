@@ -14,7 +14,7 @@ from diceaudit.cli.rules import rules
 from diceaudit.cli.run import PassingOn, run
 from diceaudit.cli.simulate import simulate
 from diceaudit.cli.study import study
-from diceaudit.cli.ticket import ticket
+from diceaudit.cli.ticket import ListingClaims, ticket
 from diceaudit.errors import DISK_FULL, InputError, RunError, tells_of_full_disk
 
 app = typer.Typer(
@@ -27,7 +27,7 @@ app = typer.Typer(
 app.command(cls=PassingOn)(run)
 app.command()(demo)
 app.command()(convert)
-app.command()(ticket)
+app.command(cls=ListingClaims)(ticket)
 app.add_typer(odds, name="odds")
 app.command()(simulate)
 app.command()(study)

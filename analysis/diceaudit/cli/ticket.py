@@ -3,9 +3,10 @@
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from diceaudit import api
 from diceaudit.cli.record_options import ConfigOption, RuleOption
@@ -14,10 +15,16 @@ from diceaudit.errors import InputError
 if TYPE_CHECKING:
     from diceaudit.tickets.result import TicketResult
 
-CLAIM_HELP = (
-    "What the player says: drought:6, streak, streak:8, count:7, sevens, shape, repeat or luck. "
-    "Add their figure as in drought:6=20. Repeatable. Without it, the whole game is scanned."
-)
+
+class ListingClaims(TyperCommand):
+    """Asks the claims for their help only when it is shown, as they are slow to import."""
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        from diceaudit.tickets.claims.registry import claim_help
+
+        option: Any = next(each for each in self.params if each.name == "claim")
+        option.help = f"{claim_help()} Repeatable. Without it, the whole game is scanned."
+        super().format_help(ctx, formatter)
 
 
 def ticket(
@@ -32,7 +39,7 @@ def ticket(
     counts: Annotated[
         str | None, typer.Option(metavar="TEXT", help="How often each total came, lowest first.")
     ] = None,
-    claim: Annotated[list[str] | None, typer.Option(metavar="CLAIM", help=CLAIM_HELP)] = None,
+    claim: Annotated[list[str] | None, typer.Option(metavar="CLAIM")] = None,
     rule: RuleOption = None,
     seat: Annotated[
         int | None, typer.Option(metavar="N", help="The seat of the player who is complaining.")
@@ -59,9 +66,9 @@ def ticket(
     reports/tickets/.
     """
     if show_template:
-        from diceaudit.tickets.reply.reply import STANDARD
+        from diceaudit.tickets.reply.template import standard_template
 
-        print(STANDARD.read_text(encoding="utf-8"), end="")
+        print(standard_template(), end="")
         return
     if batch is not None:
         own = (game, player, rolls, counts, claim or None, seat, players, excerpt or None)
@@ -102,7 +109,12 @@ def _answer_batch(
 ) -> None:
     from diceaudit.sources.discover import printable
     from diceaudit.tickets import files
-    from diceaudit.tickets.batch import BatchOutcome, read_batch, row_arguments, write_summary
+    from diceaudit.tickets.intake.batch import (
+        BatchOutcome,
+        read_batch,
+        row_arguments,
+        write_summary,
+    )
 
     rows, outcomes, folder = read_batch(file), [], files.tickets_folder(workdir)
     with api.ticket_batch(workdir, config) as answer:

@@ -8,17 +8,14 @@ from diceaudit import wording
 from diceaudit.errors import InputError
 from diceaudit.findings.audit.model import Audit, Cohort
 from diceaudit.rules import rule_name
-from diceaudit.stats.odds import Sampling, drought_odds, streak_odds
 from diceaudit.store.tickets import GameSelection
-from diceaudit.tickets.answers import claim_answer, scan_answers
-from diceaudit.tickets.case import Case
-from diceaudit.tickets.chart import chart_steps, final_chart
-from diceaudit.tickets.history import at_least_once
-from diceaudit.tickets.income import Board, luck_answer, read_board
+from diceaudit.tickets.claims.registry import CLAIMS
+from diceaudit.tickets.game.chart import chart_steps, final_chart
+from diceaudit.tickets.game.examined import ExaminedGame
+from diceaudit.tickets.intake.request import TicketRequest
 from diceaudit.tickets.model import (
     Answer,
     AuditSummary,
-    Chance,
     History,
     Reason,
     Simulation,
@@ -26,8 +23,9 @@ from diceaudit.tickets.model import (
     TwinGame,
 )
 from diceaudit.tickets.notes import agent_notes
-from diceaudit.tickets.peers import with_peers
-from diceaudit.tickets.request import Claim, TicketRequest
+from diceaudit.tickets.scan import GameScan
+from diceaudit.tickets.stored.history import at_least_once
+from diceaudit.tickets.stored.peers import OtherGames
 from diceaudit.tickets.verdict import decide, escalation_threshold, too_little
 
 FULL_GAME, PART_OF_A_GAME = 70, 40
@@ -52,24 +50,13 @@ class Background:
     notes: tuple[str, ...] = ()
 
 
-def build_ticket(request: TicketRequest, case: Case, background: Background) -> Ticket:
-    board, history = read_board(case), background.history
-    _check_seats(request, case, board)
-    scan = scan_answers(case)
-    claims = _claims(request, case, board, background.seat) or list(scan)
-    if not request.claims and board and background.seat in board.seats:
-        claims.append(luck_answer(board, Claim("luck"), background.seat, claimed=False))
-    if request.claims and background.twins:
-        claims = [
-            a.model_copy(update={"borne_out": True}) if a.kind == "repeat" else a for a in claims
-        ]
-    if case.game.game_id == "" and case.layout.rolls < PART_OF_A_GAME:
-        claims = [_in_full_game(case, answer) for answer in claims]
-    if background.peers:
-        wanted = len(claims) if request.claims else 1
-        claims[:wanted] = with_peers(case, claims[:wanted], background.peers)
+def build_ticket(request: TicketRequest, game: ExaminedGame, background: Background) -> Ticket:
+    scan, history, income = GameScan(game), background.history, game.income
+    _check_seats(request, game)
+    striking = scan.answers()
+    claims = _answers(request, game, background, striking)
 
-    overall, rolls = case.overall.value, case.layout.rolls
+    overall, rolls = scan.overall.value, game.layout.rolls
     if request.source == "player" and history and history.worst:
         # Two looks at the player: their most striking game, and their tallies over the rest.
         overall = at_least_once(
@@ -77,61 +64,62 @@ def build_ticket(request: TicketRequest, case: Case, background: Background) -> 
         )
         rolls += history.own.rolls if history.own else 0
     asked = claims[: len(request.claims)]
-    lucks = [a.equally_striking.value for a in asked if a.kind == "luck" and a.equally_striking]
-    rarest = min([overall, *lucks])
+    beyond_scan = [a.equally_striking for a in asked if not a.in_scan]
+    rarest = min([overall, *(chance.value for chance in beyond_scan if chance)])
     shortage = too_little(
         rarest,
         rolls,
         answerable=not asked or any(answer.lacking is None for answer in asked),
-        measurable=case.limit is not None or not case.scan.ranking.off_the_scale,
+        measurable=scan.limit is not None or not scan.off_the_scale,
     )
     threshold = escalation_threshold(background.alpha, sum(background.store_games.values()))
-    reasons = _reasons(case, background, threshold)
-    seat = next((a.seat for a in claims if a.kind == "luck" and not a.lacking), background.seat)
+    reasons = _reasons(scan, background, threshold)
+    charted = (a.seat for a in claims if CLAIMS[a.kind].charts_income and not a.lacking)
+    seat = next(charted, background.seat)
 
     ticket = Ticket(
         verdict=decide(reasons, shortage, rarest),
         overall_chance=overall,
         claims=claims,
-        income=list(board.seats.values()) if board else None,
+        income=list(income.seats.values()) if income else None,
         source=request.source,
         claimed=bool(request.claims),
         player=background.player,
         seat=background.seat,
-        rule=rule_name(case.rule),
-        rule_description=case.rule.description,
+        rule=rule_name(game.rule),
+        rule_description=game.rule.description,
         rule_assumed=background.rule_assumed,
         simulated=background.simulated,
-        game=case.summary,
-        overall=case.overall,
-        scan=scan,
-        limit=case.limit,
+        game=game.summary,
+        overall=scan.overall,
+        scan=striking,
+        limit=scan.limit,
         threshold=threshold,
         reasons=reasons,
         shortage=shortage,
-        forbidden=case.forbidden,
+        forbidden=game.forbidden,
         twins=background.twins,
         history=history,
         audit=background.audit,
-        store_games=background.store_games.get(rule_name(case.rule)),
-        simulation=Simulation(games=case.sound_games, seed=case.seed),
+        store_games=background.store_games.get(rule_name(game.rule)),
+        simulation=Simulation(games=game.sound_games, seed=game.seed),
         full_game=FULL_GAME,
         notes=[],
-        chart=final_chart(case),
-        rolls=case.rolls,
-        steps=chart_steps(case),
-        income_path=board and board.path(seat if seat in board.seats else board.unluckiest),
+        chart=final_chart(game),
+        rolls=game.rolls,
+        steps=chart_steps(game),
+        income_path=income and income.path(seat if seat in income.seats else income.unluckiest),
     )
     return ticket.model_copy(update={"notes": [*agent_notes(ticket), *background.notes]})
 
 
-def _reasons(case: Case, background: Background, threshold: float) -> list[Reason]:
-    limits = [case.limit or 1.0, background.history.limit if background.history else 1.0]
+def _reasons(scan: GameScan, background: Background, threshold: float) -> list[Reason]:
+    limits = [scan.limit or 1.0, background.history.limit if background.history else 1.0]
     holds: dict[Reason, object] = {
-        "forbidden": case.forbidden,
+        "forbidden": scan.game.forbidden,
         "twin": background.twins,
         "audit": background.audit and background.audit.verdict == "inconsistent",
-        "chance": min(limits) < threshold and not case.forbidden,
+        "chance": min(limits) < threshold and not scan.game.forbidden,
     }
     return [reason for reason, held in holds.items() if held]
 
@@ -176,52 +164,50 @@ def _covers(cohort: Cohort, day: date | None) -> bool:
     return epoch is None or (epoch.start or date.min) <= day <= (epoch.end or date.max)
 
 
-def _claims(
-    request: TicketRequest, case: Case, board: Board | None, seat: int | None
+def _answers(
+    request: TicketRequest, game: ExaminedGame, background: Background, striking: list[Answer]
 ) -> list[Answer]:
-    """Each claim's answer, then the nearest count for any that the record cannot show."""
-    answers = [
-        luck_answer(board, claim, seat, claimed=True)
-        if claim.kind == "luck"
-        else claim_answer(case, claim)
-        for claim in request.claims
-    ]
-    counted = {answer.total for answer in answers if answer.kind == "count"}
-    for answer in list(answers):
-        total = {"seats": 7, "order": answer.total}.get(answer.lacking or "")
-        if total is not None and total not in counted:
-            counted.add(total)
-            nearest = claim_answer(case, Claim("count", total))
-            answers.append(nearest.model_copy(update={"borne_out": None}))
+    """Those to the claims, or else the scan's, with what only the ticket's background can add."""
+    if request.claims:
+        answers = _claimed(request, game, background.seat)
+    else:
+        further = (claim.unprompted(game, background.seat) for claim in CLAIMS.values())
+        answers = [*striking, *(_unasked(answer) for answer in further if answer)]
+    others = OtherGames.of(game, background.peers) if background.peers else None
+    short_paste = game.record.game_id == "" and game.layout.rolls < PART_OF_A_GAME
+
+    for place, answer in enumerate(answers):
+        claim, added = CLAIMS[answer.kind], dict[str, object]()
+        if background.twins and claim.shown_by_twin:
+            added |= {"shown_by_twin": True, "borne_out": True if request.claims else None}
+        if short_paste and not answer.lacking:
+            added["in_full_game"] = claim.in_full_game(game, answer, FULL_GAME)
+        if others and not answer.lacking and (request.claims or place == 0):
+            peers = claim.peers(game, answer, others)
+            notable = {"notable": claim.cites_peers(answer)}
+            added["peers"] = peers and peers.model_copy(update=notable)
+        answers[place] = answer.model_copy(update=added)
     return answers
 
 
-def _check_seats(request: TicketRequest, case: Case, board: Board | None) -> None:
-    rollers = list(case.layout.rollers)
-    seated = sorted({*rollers, *(board.seats if board else ())})
-    named = [(request.seat, seated)]
-    named += [(c.seat, rollers if c.kind == "sevens" else seated) for c in request.claims]
+def _claimed(request: TicketRequest, game: ExaminedGame, seat: int | None) -> list[Answer]:
+    """Each claim's answer, then the nearest thing to any that the record cannot show."""
+    answers = [claim.examine(game, seat) for claim in request.claims]
+    for claim, answer in zip(request.claims, list(answers), strict=True):
+        nearest = claim.instead(answer.lacking) if answer.lacking else None
+        if nearest and (nearest.kind, nearest.total) not in {(a.kind, a.total) for a in answers}:
+            answers.append(_unasked(nearest.examine(game, seat)))
+    return answers
+
+
+def _unasked(answer: Answer) -> Answer:
+    """The player said nothing for it to bear out."""
+    return answer.model_copy(update={"borne_out": None})
+
+
+def _check_seats(request: TicketRequest, game: ExaminedGame) -> None:
+    named = [(request.seat, game.seats), *((c.seat, c.seats(game)) for c in request.claims)]
     for seat, seats in named:
         if seat is not None and seats and seat not in seats:
             listed = wording.listing([str(each) for each in seats])
             raise InputError(f"There is no seat {seat} in this game. Its seats are {listed}.")
-
-
-def _in_full_game(case: Case, answer: Answer) -> Answer:
-    if answer.kind not in ("drought", "streak") or not answer.observed or answer.total is None:
-        return answer
-    length = int(answer.observed)
-    sampling = Sampling(case.seed, case.sound_games, case.layout.players)
-    if answer.kind == "drought":
-        odds = drought_odds(
-            case.rule, total=answer.total, length=length, rolls=FULL_GAME, sampling=sampling
-        )
-    else:
-        total = None if answer.any_total else answer.total
-        odds = streak_odds(
-            case.rule, total=total, length=length, rolls=FULL_GAME, sampling=sampling
-        )
-    chance = Chance(value=odds.value, method="exact")
-    if not odds.exact:
-        chance = case.share(round(odds.value * (case.sound_games + 1)))
-    return answer.model_copy(update={"in_full_game": chance})

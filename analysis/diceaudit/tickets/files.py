@@ -10,7 +10,7 @@ from typing import Any
 from diceaudit.errors import InputError
 from diceaudit.finding import to_json
 from diceaudit.report.characters import unique_slug, visible
-from diceaudit.tickets.request import TicketRequest
+from diceaudit.tickets.intake.request import TicketRequest
 from diceaudit.tickets.result import TicketResult
 from diceaudit.workspace import Workspace
 

@@ -3,15 +3,13 @@
 from datetime import date
 from typing import Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from diceaudit.finding import Finding
-from diceaudit.tickets.request import Kind
 
 Verdict = Literal["ordinary", "rare", "escalate", "insufficient"]
 Reason = Literal["forbidden", "twin", "audit", "chance"]
 Shortage = Literal["rolls", "answers", "detail"]
-Lacking = Literal["order", "seats", "board", "sevens"]
 
 
 class Chance(Finding):
@@ -35,12 +33,23 @@ class Peers(Finding):
     among: int
     sampled: bool
     similar_length: bool
+    notable: bool = True
+    """Worth a sentence of the reply."""
+
+
+class Roll(Finding):
+    roll: int
+    seat: int | None
+    total: int
+    faces: tuple[int, int] | None
 
 
 class Answer(Finding):
     """What the record shows about one claim."""
 
-    kind: Kind
+    model_config = ConfigDict(extra="forbid")
+
+    kind: str
     observed: int | float | None
     """Rolls for a drought, streak or repeat; a count; a seat's sevens; the histogram error; or
     cards above expectation. None where the record cannot show it, as `lacking` says."""
@@ -64,7 +73,8 @@ class Answer(Finding):
     """The drought ran to the last recorded roll."""
     borne_out: bool | None = None
     """Whether the record agrees with the player. None if they said nothing to agree with."""
-    lacking: Lacking | None = None
+    lacking: str | None = None
+    """What the record would need to show it, such as "order", "seats" or "board"."""
 
     as_noticed: Chance | None = None
     """On those very rolls."""
@@ -76,12 +86,16 @@ class Answer(Finding):
     """For a short paste: as `anywhere`, in a game of `Ticket.full_game` rolls."""
     peers: Peers | None = None
 
+    in_scan: bool
+    """`overall_chance` allows for claims of this kind."""
+    shown_by_twin: bool = False
+    """The game's twin says more than this answer does."""
+    details: dict[str, int | float] = Field(default_factory=dict)
+    """Any further numbers that the claim's wording needs."""
 
-class Roll(Finding):
-    roll: int
-    seat: int | None
-    total: int
-    faces: tuple[int, int] | None
+    def stretched_over(self, rolls: list[Roll]) -> set[int]:
+        """The numbers of those rolls that lie in `stretches`."""
+        return {r.roll for r in rolls for s in self.stretches if s.first <= r.roll <= s.last}
 
 
 class Bar(Finding):

@@ -11,10 +11,10 @@ from diceaudit import wording
 from diceaudit.errors import InputError
 from diceaudit.finding import to_json
 from diceaudit.report.characters import visible
-from diceaudit.tickets.arguments import read_path
+from diceaudit.tickets.intake.arguments import read_path
+from diceaudit.tickets.intake.request import TicketRequest
 from diceaudit.tickets.model import Ticket, Verdict
-from diceaudit.tickets.reply.reply import ReplyTemplate
-from diceaudit.tickets.request import TicketRequest
+from diceaudit.tickets.reply.template import ReplyTemplate
 
 if TYPE_CHECKING:
     from diceaudit.report.document import Document
@@ -67,7 +67,7 @@ class TicketResult:
 
     @cached_property
     def _page(self) -> "Document":
-        from diceaudit.tickets.reply.page import evidence_page
+        from diceaudit.tickets.page.document import evidence_page
 
         return evidence_page(self._findings, self._template.render(self._findings, for_page=True))
 

@@ -25,14 +25,14 @@ from diceaudit.store import tickets as lookups
 from diceaudit.store.connection import open_store
 from diceaudit.store.games import fetch_games
 from diceaudit.store.schema import read_meta
-from diceaudit.tickets.arguments import read_path
 from diceaudit.tickets.assemble import Background, audit_summary, build_ticket
-from diceaudit.tickets.case import Case
-from diceaudit.tickets.history import MOST_GAMES, most_striking, player_history
+from diceaudit.tickets.game.examined import ExaminedGame
+from diceaudit.tickets.intake.arguments import read_path
+from diceaudit.tickets.intake.request import TicketRequest
 from diceaudit.tickets.model import AuditSummary, TwinGame
-from diceaudit.tickets.reply.reply import ReplyTemplate, load_template
-from diceaudit.tickets.request import TicketRequest
+from diceaudit.tickets.reply.template import ReplyTemplate, load_template
 from diceaudit.tickets.result import TicketResult
+from diceaudit.tickets.stored.history import MOST_GAMES, most_striking, player_history
 from diceaudit.tickets.twins import twin_games
 from diceaudit.workspace import Workspace
 
@@ -79,35 +79,37 @@ class TicketService:
         if request.rule is not None:
             parse_rule(request.rule)
         pasted = request.source in ("rolls", "counts")
-        case, background = self._pasted(request) if pasted else self._stored(request)
-        return TicketResult(request, build_ticket(request, case, background), self.template)
+        game, background = self._pasted(request) if pasted else self._stored(request)
+        return TicketResult(request, build_ticket(request, game, background), self.template)
 
-    def _pasted(self, request: TicketRequest) -> tuple[Case, Background]:
+    def _pasted(self, request: TicketRequest) -> tuple[ExaminedGame, Background]:
         resolved = resolve_rule(None, {}, request.rule, self.settings.rule)
         rule = parse_rule(str(resolved.rule))
         if request.rolls is None:
-            game = pasted_game(parse_counts(str(request.counts), rule.dice), request.players)
-            game = replace(game, ordered=False, seats=None)
+            record = pasted_game(parse_counts(str(request.counts), rule.dice), request.players)
+            record = replace(record, ordered=False, seats=None)
         else:
-            game = pasted_game(parse_rolls(request.rolls, rule.dice), request.players)
-        if not len(game.totals):
+            record = pasted_game(parse_rolls(request.rolls, rule.dice), request.players)
+        if not len(record.totals):
             raise InputError(f"--rolls holds no rolls. {rolls_form(rule.dice)}")
-        case = Case(rule, replace(game, starts_midway=request.excerpt), self.settings.seed)
+        game = ExaminedGame(
+            rule, replace(record, starts_midway=request.excerpt), self.settings.seed
+        )
         background = Background(self.settings.alpha, request.seat, rule_assumed=resolved.assumed)
         # A demo's simulated games say nothing about rolls that a real player pasted.
         if self.store is None or self.simulated:
-            return case, background
+            return game, background
 
         notes = []
-        if game.ordered and len(game.totals) >= TELLTALE_ROLLS:
-            for game_id in lookups.games_opening_with(self.store, list(game.totals)):
+        if record.ordered and len(record.totals) >= TELLTALE_ROLLS:
+            for game_id in lookups.games_opening_with(self.store, list(record.totals)):
                 notes.append(f"The stored game {game_id!r} opens with these rolls: try --game.")
         if resolved.assumed and set(self._counts) - {resolved.rule}:
             notes.append(f"The store's games use {wording.listing(list(self._counts))}.")
         audit = self._audit([(rule_name(rule), date.max)])
-        return case, self._with_store(background, rule, audit, notes)
+        return game, self._with_store(background, rule, audit, notes)
 
-    def _stored(self, request: TicketRequest) -> tuple[Case, Background]:
+    def _stored(self, request: TicketRequest) -> tuple[ExaminedGame, Background]:
         if self.store is None:
             raise InputError(
                 f"There is no store at {self.workspace.store}. Load games with `diceaudit run`, "
@@ -118,21 +120,21 @@ class TicketService:
         if request.game is not None:
             row = self._game(self.store, request.game)
             rule, assumed = _rule_of(row, request.rule, notes)
-            case = Case(rule, next(from_table(row)), self.settings.seed)
+            game = ExaminedGame(rule, next(from_table(row)), self.settings.seed)
         if request.game is not None and seat is not None:
-            player = dict(enumerate(case.game.player_ids or (), 1)).get(seat)
+            player = dict(enumerate(game.record.player_ids or (), 1)).get(seat)
         if player is not None:
             theirs = lookups.latest_games_of(self.store, player, MOST_GAMES)
             worst = most_striking(theirs.games, self.settings.seed)
         if request.game is None:
-            case = worst or self._refuse_player(self.store, str(player))
-            _, assumed = _rule_of(fetch_games(self.store, [case.game.game_id]), None, notes)
+            game = worst or self._refuse_player(self.store, str(player))
+            _, assumed = _rule_of(fetch_games(self.store, [game.record.game_id]), None, notes)
             if request.rule:
                 notes.append("--rule was not used: each of a player's games keeps its own rule.")
         if request.player is not None:
-            seat = _seat_of(request.player, case)
+            seat = _seat_of(request.player, game)
 
-        played = [(rule_name(case.rule), case.summary.day)]
+        played = [(rule_name(game.rule), game.summary.day)]
         if request.game is None and theirs:
             for name, start in zip(
                 *theirs.games.select(["rule", "started_at"]).to_pydict().values(), strict=True
@@ -144,17 +146,17 @@ class TicketService:
             player,
             assumed,
             self.simulated,
-            history=player_history(player, theirs, case, worst) if player and theirs else None,
-            twins=self._twins(self.store, case),
+            history=player_history(player, theirs, game, worst) if player and theirs else None,
+            twins=self._twins(self.store, game),
         )
-        return case, self._with_store(background, case.rule, self._audit(played), notes)
+        return game, self._with_store(background, game.rule, self._audit(played), notes)
 
-    def _twins(self, store: DuckDBPyConnection, case: Case) -> list[TwinGame] | None:
+    def _twins(self, store: DuckDBPyConnection, game: ExaminedGame) -> list[TwinGame] | None:
         """Only games that the audit has scored under this rule can be searched."""
-        name = rule_name(case.rule)
-        if not case.layout.ordered or lookups.stored_rule(store, case.game.game_id) != name:
+        name = rule_name(game.rule)
+        if not game.layout.ordered or lookups.stored_rule(store, game.record.game_id) != name:
             return None
-        return twin_games(store, name, case.game.game_id, self.settings)
+        return twin_games(store, name, game.record.game_id, self.settings)
 
     def _with_store(
         self, background: Background, rule: Rule, audit: AuditSummary | None, notes: list[str]
@@ -208,7 +210,7 @@ class TicketService:
         return row
 
     @staticmethod
-    def _refuse_player(store: DuckDBPyConnection, player: str) -> Case:
+    def _refuse_player(store: DuckDBPyConnection, player: str) -> ExaminedGame:
         near = [each for each in lookups.near_player_ids(store, player) if each != player]
         raise InputError(
             f"The store has no game to examine for the player {player!r}.{_suggest(near)} "
@@ -238,11 +240,11 @@ def _rule_of(row: pa.Table, given: str | None, notes: list[str]) -> tuple[Rule, 
     return rule, False
 
 
-def _seat_of(player: str, case: Case) -> int:
-    ids = list(case.game.player_ids or ())
+def _seat_of(player: str, game: ExaminedGame) -> int:
+    ids = list(game.record.player_ids or ())
     if player not in ids:
         raise InputError(
-            f"The record of the game {case.game.game_id!r} has no player {player!r}. "
+            f"The record of the game {game.record.game_id!r} has no player {player!r}. "
             "Check both ids, or give --seat N instead of --player."
         )
     return ids.index(player) + 1

@@ -15,6 +15,8 @@ from diceaudit.stats.odds.sampled import play_in_turn
 UNSEEN_ROLLS = 72
 """How far into a game an excerpt may start, and the most of a gap that is played out."""
 MOST_UNSEEN = 720
+MOST_GAMES, FEWEST_GAMES = 20_000, 1_000
+CELLS = 3_000_000
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,12 @@ class Layout:
     @property
     def rollers(self) -> tuple[int, ...]:
         return tuple(sorted(set(self.seats) - {0}))
+
+
+def reference_size(rule: Rule, rolls: int) -> int:
+    """How many sound games to compare one game with: fewer if they are long."""
+    games = CELLS // (rolls + 4 * len(rule.target))
+    return min(MOST_GAMES, max(FEWEST_GAMES, games // FEWEST_GAMES * FEWEST_GAMES))
 
 
 def play_like(rule: Rule, layout: Layout, games: int, rng: np.random.Generator) -> Outcomes:

@@ -23,7 +23,7 @@ def drought_odds(
     The wait at the start of the game counts, and so does one still open at the end.
     """
     rule = _checked(rule, rolls)
-    outcome = outcome_of(rule, total)
+    outcome = _outcome_of(rule, total)
     require_whole("length", length, 1, MAX_TRIALS)
     chance = exact.run_chance(rule, outcome, length, rolls, absent=True)
     if chance is not None:
@@ -43,7 +43,7 @@ def streak_odds(
 ) -> Odds:
     """The chance that `total`, or else any total, comes `length` times running in `rolls`."""
     rule = _checked(rule, rolls)
-    outcome = None if total is None else outcome_of(rule, total)
+    outcome = None if total is None else _outcome_of(rule, total)
     require_whole("length", length, 1, MAX_TRIALS)
     if outcome is None:
         chance = exact.any_streak_chance(rule, length, rolls)
@@ -61,7 +61,7 @@ def count_odds(
 ) -> Odds:
     """The chance that `total` comes `at_least` times in `rolls`."""
     rule = _checked(rule, rolls)
-    outcome = outcome_of(rule, total)
+    outcome = _outcome_of(rule, total)
     require_whole("at-least", at_least, 0, MAX_TRIALS)
     if not 0 < at_least <= rolls:
         return Odds(float(at_least == 0))
@@ -118,7 +118,7 @@ def event_odds(*, p: float, trials: int, at_least: int = 1) -> Odds:
     return Odds(float(betainc(at_least, trials - at_least + 1, p)))
 
 
-def outcome_of(rule: Rule, total: int) -> int:
+def _outcome_of(rule: Rule, total: int) -> int:
     require_whole(f"On {rule.dice}, the total", total, rule.dice.lowest, rule.dice.highest)
     return int(total) - rule.dice.lowest
 

@@ -1,1 +1,1 @@
-"""The reply to a player, and the evidence page that goes with it."""
+"""The reply to a player, and its template."""

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from diceaudit.errors import InputError
-from diceaudit.tickets.request import TicketRequest, parse_claim
+from diceaudit.tickets.claims.registry import parse_claim
+from diceaudit.tickets.intake.request import TicketRequest
 
 _ROLLS = "text such as '6 8 7', a sequence of totals or of pairs, or a table of one game"
 _COUNTS = "text such as '1 3 5', or a sequence with a count for each total, lowest first"

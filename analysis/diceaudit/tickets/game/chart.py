@@ -2,21 +2,21 @@
 
 import numpy as np
 
-from diceaudit.tickets.case import Case, count_ranges
+from diceaudit.tickets.game.examined import ExaminedGame, count_ranges
 from diceaudit.tickets.model import Bar, Steps
 
 MOST_STEP_CELLS = 40_000
 
 
-def final_chart(case: Case) -> list[Bar]:
-    counts, rule = case.scan.runs.counts, case.rule
-    low, high = case.normal_counts
-    upcoming = _forecast(case, case.layout.rolls)
+def final_chart(game: ExaminedGame) -> list[Bar]:
+    counts, rule = game.runs.counts, game.rule
+    low, high = game.normal_counts
+    upcoming = _forecast(game, game.layout.rolls)
     return [
         Bar(
             total=total,
             count=int(counts[0, outcome]),
-            expected=case.layout.rolls * rule.target[outcome],
+            expected=game.layout.rolls * rule.target[outcome],
             low=int(low[outcome]),
             high=int(high[outcome]),
             next_chance=None if upcoming is None else upcoming[outcome],
@@ -25,10 +25,10 @@ def final_chart(case: Case) -> list[Bar]:
     ]
 
 
-def chart_steps(case: Case) -> Steps | None:
+def chart_steps(game: ExaminedGame) -> Steps | None:
     """None without an order to step through, or where the page would grow too heavy."""
-    sound, width, rolls = case.scan.games[1:], len(case.rule.target), case.layout.rolls
-    if not case.layout.ordered or rolls * width > MOST_STEP_CELLS:
+    sound, width, rolls = game.runs.games[1:], len(game.rule.target), game.layout.rolls
+    if not game.layout.ordered or rolls * width > MOST_STEP_CELLS:
         return None
     counts, rows = np.zeros((len(sound), width), np.int64), np.arange(len(sound))
     # How many games have passed each count of each outcome.
@@ -38,14 +38,14 @@ def chart_steps(case: Case) -> Steps | None:
         cells = outcomes * (rolls + 1) + counts[rows, outcomes]
         passed += np.bincount(cells, minlength=passed.size).reshape(passed.shape)
         counts[rows, outcomes] += 1
-        limits[:, roll] = count_ranges(case.rule, passed[:, :roll], len(sound))
+        limits[:, roll] = count_ranges(game.rule, passed[:, :roll], len(sound))
     return Steps(
         low=limits[0].tolist(),
         high=limits[1].tolist(),
-        next_chances=[_forecast(case, roll) for roll in range(rolls + 1)],
+        next_chances=[_forecast(game, roll) for roll in range(rolls + 1)],
     )
 
 
-def _forecast(case: Case, after: int) -> list[float] | None:
-    chances = case.replay.chances[after]
+def _forecast(game: ExaminedGame, after: int) -> list[float] | None:
+    chances = game.replay.chances[after]
     return chances.tolist() if chances.any() else None

@@ -19,10 +19,11 @@ from diceaudit.report.document import (
     Tone,
     Verdict,
 )
-from diceaudit.tickets.model import Answer, Chance, History, Side, Ticket
-from diceaudit.tickets.reply.figures import dice_chart, income_figure
-from diceaudit.tickets.reply.reply import games
-from diceaudit.tickets.reply.timeline import timeline
+from diceaudit.tickets.claims.registry import scanned_claims
+from diceaudit.tickets.model import Chance, History, Side, Ticket
+from diceaudit.tickets.page.figures import dice_chart, income_figure
+from diceaudit.tickets.page.timeline import timeline
+from diceaudit.tickets.reply.template import games
 
 VERDICTS: dict[str, tuple[Tone, str, str]] = {
     "ordinary": ("good", "Ordinary", "Dice that work properly do this too."),
@@ -158,13 +159,18 @@ def _history(history: History) -> Table:
 
 def _scan(ticket: Ticket) -> list[Block]:
     def shown(chance: Chance | None) -> str:
-        return games(chance.model_dump()).removeprefix("about ").split(" (")[0] if chance else ""
+        return games(chance.model_dump(), brief=True) if chance else ""
 
+    claims, rolls = scanned_claims(), ticket.game.rolls
     table = Table(
         "The most striking thing of each kind in this game",
         ["What happened", "How often that happens", "Anything of its kind as striking"],
         [
-            [_event(ticket, each), shown(each.anywhere), shown(each.equally_striking)]
+            [
+                claims[each.kind].event(each, rolls),
+                shown(each.anywhere),
+                shown(each.equally_striking),
+            ]
             for each in ticket.scan
         ],
         note="With so many things to notice, something at least as unusual happens in "
@@ -178,23 +184,3 @@ def _scan(ticket: Ticket) -> list[Block]:
         small=True,
     )
     return [table, method]
-
-
-def _event(ticket: Ticket, answer: Answer) -> str:
-    size = int(answer.observed or 0)
-    if answer.kind == "drought":
-        return f"No {answer.total} for {wording.count(size, 'roll')}"
-    if answer.kind == "streak":
-        return (
-            f"The {answer.total} came {'twice' if size == 2 else f'{size} times'} in a row"
-            if size > 1
-            else "No number twice in a row"
-        )
-    if answer.kind == "count":
-        return f"The {answer.total} came {'once' if size == 1 else f'{size:,} times'}"
-    if answer.kind == "sevens":
-        return f"Seat {answer.seat} rolled {size} of {wording.count(answer.out_of or 0, 'seven')}"
-    if answer.kind == "repeat":
-        return f"A sequence of {size} rolls came twice" if size > 1 else "No sequence came twice"
-    misplaced = round((answer.observed or 0) * ticket.game.rolls)
-    return f"A perfect chart would need {wording.count(misplaced, 'roll')} moved"

@@ -16,43 +16,41 @@ from diceaudit.rules import Rule, parse_rule
 from diceaudit.rules.replay import IMPOSSIBLE, SCORED, Replay, replay
 from diceaudit.sources.pasted import MAX_ROLLS
 from diceaudit.stats.evalues import rate_log_evidence
-from diceaudit.stats.odds.bounds import SMALLEST, log_chance_limit
-from diceaudit.stats.odds.layout import Layout
+from diceaudit.stats.odds.bounds import SMALLEST
 from diceaudit.store.tickets import GameSelection
-from diceaudit.tickets.case import NORMAL_RANGE, Case
+from diceaudit.tickets.game.examined import NORMAL_RANGE, ExaminedGame
 from diceaudit.tickets.model import History, Side, Tally, WorstGame
+from diceaudit.tickets.scan import GameScan
 
 MOST_GAMES = 500
 SHORTLIST, SHORTLIST_SAMPLE = 6, 4_000
 """Exact limits pick the likeliest few for most striking game, and a small simulation decides."""
 
 
-def most_striking(games: pa.Table, seed: int) -> Case | None:
+def most_striking(games: pa.Table, seed: int) -> ExaminedGame | None:
     """None if every game is too long to examine."""
     ranked = []
     for rule, rolls in _by_rule(games.filter(pc.less_equal(games["rolls"], MAX_ROLLS))):
         followed = replay(rule, rolls)
-        for row, game in enumerate(from_table(rolls.games)):
-            own = slice(*rolls.offsets[row : row + 2])
-            outcomes = followed.outcomes[own].astype(np.uint8)
-            limit = log_chance_limit(rule, Layout.of(game), outcomes, followed.chances[own])
+        for row, record in enumerate(from_table(rolls.games)):
+            own, game = slice(*rolls.offsets[row : row + 2]), ExaminedGame(rule, record, seed)
+            limit = GameScan(game).log_limit(followed.chances[own])
             if (followed.status[own] == IMPOSSIBLE).any():
                 limit = -math.inf
-            ranked.append((math.inf if limit is None else limit, game.game_id, rule, game))
+            ranked.append((math.inf if limit is None else limit, record.game_id, game))
     ranked.sort(key=lambda entry: entry[:2])
-    cases = [Case(rule, game, seed) for *_, rule, game in ranked[:SHORTLIST]]
 
-    def rarity(case: Case) -> float:
-        return replace(case, sample=min(SHORTLIST_SAMPLE, case.sound_games)).overall.value
+    def rarity(game: ExaminedGame) -> float:
+        return GameScan(replace(game, sample=min(SHORTLIST_SAMPLE, game.sound_games))).overall.value
 
-    return min(cases, key=rarity, default=None)
+    return min((game for *_, game in ranked[:SHORTLIST]), key=rarity, default=None)
 
 
 def player_history(
-    player: str, found: GameSelection, examined: Case, worst: Case | None
+    player: str, found: GameSelection, examined: ExaminedGame, worst: ExaminedGame | None
 ) -> History:
     """The examined game is left out of the tallies, as it was picked for how it looked."""
-    others = found.games.filter(pc.not_equal(found.games["game_id"], examined.game.game_id))
+    others = found.games.filter(pc.not_equal(found.games["game_id"], examined.record.game_id))
     own, opponents = _Sums(), _Sums()
     games = boards = 0
     for rule, rolls in _by_rule(others):
@@ -81,13 +79,14 @@ def at_least_once(chance: float, tries: int) -> float:
     return 1.0 if chance >= 1 else -math.expm1(tries * math.log1p(-chance))
 
 
-def _ranked(worst: Case, games: int) -> WorstGame:
+def _ranked(worst: ExaminedGame, games: int) -> WorstGame:
+    chance = GameScan(worst).overall.value
     return WorstGame(
-        id=worst.game.game_id,
+        id=worst.record.game_id,
         day=worst.summary.day,
-        chance=worst.overall.value,
+        chance=chance,
         among=games,
-        chance_among=at_least_once(worst.overall.value, games),
+        chance_among=at_least_once(chance, games),
     )
 
 

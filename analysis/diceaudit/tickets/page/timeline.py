@@ -4,7 +4,8 @@ from pathlib import Path
 
 from diceaudit.report import palette
 from diceaudit.report.document import Badge, Block, Interactive, Table, Text
-from diceaudit.tickets.model import Answer, Roll, Ticket
+from diceaudit.tickets.claims.registry import CLAIMS
+from diceaudit.tickets.model import Roll, Ticket
 
 ROLLS_TO_A_ROW = 12
 _HERE = Path(__file__).parent
@@ -46,26 +47,12 @@ def disputed_rolls(ticket: Ticket) -> tuple[set[int], str]:
         later = [roll.roll for roll in ticket.rolls if roll.roll >= twin.roll]
         return set(later[: twin.length]), "the rolls that came before"
     for answer in ticket.claims:
-        if marked := {roll.roll for roll in ticket.rolls if _is_part_of(answer, roll)}:
-            meanings = {
-                "drought": f"the longest wait for the {answer.total}",
-                "streak": f"the longest run of {answer.total}s",
-                "count": f"every {answer.total}",
-                "sevens": f"the sevens of seat {answer.seat}",
-                "repeat": "the sequence that came twice",
-            }
-            return marked, meanings[answer.kind]
+        marked, meaning = CLAIMS[answer.kind].highlight(answer, ticket.rolls)
+        if marked and not answer.lacking:
+            return marked, meaning
         if not ticket.claimed:
             break
     return set(), ""
-
-
-def _is_part_of(answer: Answer, roll: Roll) -> bool:
-    if answer.kind == "count":
-        return roll.total == answer.total
-    if answer.kind == "sevens":
-        return not answer.lacking and (roll.total, roll.seat) == (7, answer.seat)
-    return any(stretch.first <= roll.roll <= stretch.last for stretch in answer.stretches)
 
 
 def _table(ticket: Ticket, marked: set[int], meaning: str) -> Table:

@@ -14,9 +14,11 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from diceaudit import wording
 from diceaudit.errors import InputError
 from diceaudit.report.characters import shortened, visible
+from diceaudit.tickets.claims.registry import CLAIMS
 from diceaudit.tickets.model import Ticket
 
-STANDARD = Path(__file__).parent / "reply.md.j2"
+_FRAME = Path(__file__).parent / "reply.md.j2"
+_PLACE_OF_CLAIMS = "{# The wording of each claim goes here. #}\n"
 ROLLS_TO_A_LINE = 10
 # The agent's notes and other games' ids never reach a template, so no reply can hold them.
 _FOR_THE_AGENT: Any = {"notes": True, "twins": {"__all__": {"game_id"}}}
@@ -25,7 +27,8 @@ _FOR_THE_AGENT: Any = {"notes": True, "twins": {"__all__": {"game_id"}}}
 @dataclass(frozen=True)
 class ReplyTemplate:
     compiled: Template
-    source: Path
+    source: Path | None
+    """None for the standard one."""
 
     def render(self, ticket: Ticket, *, for_page: bool = False) -> str:
         """`for_page` asks for the part that the evidence page repeats."""
@@ -34,7 +37,7 @@ class ReplyTemplate:
                 ticket.model_dump(exclude=_FOR_THE_AGENT), for_page=for_page
             )
         except Exception as error:
-            if self.source == STANDARD:
+            if self.source is None:
                 raise
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno for frame in frames if frame.filename == "<template>"]
@@ -42,10 +45,32 @@ class ReplyTemplate:
         return visible(re.sub(r"\n{3,}", "\n\n", text).strip()) + "\n"
 
 
+def standard_template() -> str:
+    """The whole of it: `reply.md.j2`, with each claim's wording as a block that may be replaced."""
+    answered = {kind: claim.wording for kind, claim in CLAIMS.items()}
+    unanswered = {kind: claim.unanswered_wording for kind, claim in CLAIMS.items()}
+    text = _macros("claim_macros", "", answered) + _macros(
+        "unanswered_macros", "_unanswered", unanswered
+    )
+    return _FRAME.read_text(encoding="utf-8").replace(_PLACE_OF_CLAIMS + "\n", text)
+
+
+def _macros(table: str, suffix: str, wordings: Mapping[str, str]) -> str:
+    """A macro for each kind that has a wording, and a table of them by kind."""
+    names = {kind: kind + suffix for kind, text in wordings.items() if text}
+    macros = (
+        f"{{% macro {name}(claim) %}}{{% block claim_{name} scoped %}}\n"
+        f"{wordings[kind].rstrip()}\n{{% endblock %}}{{% endmacro %}}\n\n"
+        for kind, name in names.items()
+    )
+    entries = "".join(f'  "{kind}": {name},\n' for kind, name in names.items())
+    return f"{''.join(macros)}{{% set {table} = {{\n{entries}}} %}}\n\n"
+
+
 @cache
-def _environment() -> ImmutableSandboxedEnvironment:
+def _environment(standard: str) -> ImmutableSandboxedEnvironment:
     environment = ImmutableSandboxedEnvironment(
-        loader=DictLoader({"standard": STANDARD.read_text(encoding="utf-8")}),
+        loader=DictLoader({"standard": standard}),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -56,9 +81,9 @@ def _environment() -> ImmutableSandboxedEnvironment:
 
 def load_template(path: Path | None) -> ReplyTemplate:
     """The standard template, or the operator's, which may extend it under the name `standard`."""
-    environment = _environment()
+    environment = _environment(standard_template())
     if path is None:
-        return ReplyTemplate(environment.get_template("standard"), STANDARD)
+        return ReplyTemplate(environment.get_template("standard"), None)
     try:
         return ReplyTemplate(environment.from_string(path.read_text(encoding="utf-8-sig")), path)
     except (OSError, UnicodeDecodeError) as error:
@@ -70,14 +95,21 @@ def load_template(path: Path | None) -> ReplyTemplate:
         raise _refusal(path, error.lineno, error) from error
 
 
-def games(chance: Mapping[str, Any] | float) -> str:
-    """How many games have it: "about 1 game in 20 (5%)", or "fewer than 1 game in 2,000"."""
-    value = chance["value"] if isinstance(chance, Mapping) else chance
-    exact = isinstance(chance, Mapping) and chance["method"] == "exact"
-    phrase = wording.one_in(value if exact else min(value, 0.99), "game")
-    if isinstance(chance, Mapping) and chance["method"] == "bound":
-        return phrase.replace("about", "fewer than")
-    return f"{phrase} ({wording.percent(value)})" if 0.01 <= value < 0.95 else phrase
+def games(chance: Mapping[str, Any] | float, brief: bool = False) -> str:
+    """How many games have it: "about 1 game in 20 (5%)", or "fewer than 1 game in 2,000".
+
+    `brief` leaves out "about" and the percentage.
+    """
+    value, method = (
+        (chance["value"], chance["method"]) if isinstance(chance, Mapping) else (chance, None)
+    )
+    qualifier = "fewer than" if method == "bound" else "" if brief else "about"
+    phrase = wording.one_in(
+        value if method == "exact" else min(value, 0.99), "game", qualifier=qualifier
+    )
+    if brief or method == "bound" or not 0.01 <= value < 0.95:
+        return phrase
+    return f"{phrase} ({wording.percent(value)})"
 
 
 def _code(text: str) -> str:
@@ -120,6 +152,7 @@ def _refusal(path: Path, line: int | None, error: Exception) -> InputError:
 _FILTERS = {
     "games": games,
     "one_in": wording.one_in,
+    "in_tenths": wording.in_tenths,
     "percent": wording.percent,
     "number": wording.number,
     "roughly": wording.roughly,

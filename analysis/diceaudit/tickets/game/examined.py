@@ -1,7 +1,7 @@
 """One game under its rule, with the calculations that every part of a ticket draws on."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,85 +10,89 @@ from diceaudit.rolls.games import Game
 from diceaudit.rules import Rule
 from diceaudit.rules.dealing import counts_fit, rolls_fit
 from diceaudit.rules.replay import IMPOSSIBLE, Replay
-from diceaudit.stats.odds.bounds import SMALLEST, chance_limit
+from diceaudit.stats.odds.exact import is_exact
 from diceaudit.stats.odds.forecasts import replay_and_next
-from diceaudit.stats.odds.layout import Layout, play_like
-from diceaudit.stats.odds.ranking import RESOLVED
-from diceaudit.stats.odds.runs import Outcomes
-from diceaudit.stats.odds.scan import Scan, reference_size, scan_game
+from diceaudit.stats.odds.layout import Layout, play_like, reference_size
+from diceaudit.stats.odds.ranking import RESOLVED, FeatureRanks
+from diceaudit.stats.odds.runs import Outcomes, Runs
 from diceaudit.stats.sums import Whole
-from diceaudit.tickets.model import Chance, Forbidden, GameSummary, Roll
+from diceaudit.tickets.game.income import GameIncome, game_income
+from diceaudit.tickets.model import Chance, Forbidden, GameSummary, Roll, Stretch
 
 NORMAL_RANGE = (0.025, 0.975)
-USUAL_TABLES = range(1, 7)
 TOO_RARE_TO_SIMULATE = 2 * RESOLVED
 """Seen in fewer than `RESOLVED` simulated games, an event is reported as rarer than this many."""
 
 
 @dataclass(frozen=True)
-class Case:
+class ExaminedGame:
     rule: Rule
-    game: Game
+    record: Game
     seed: int
     sample: int | None = None
     """How many sound games to compare with, if not the usual number."""
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout.of(self.game)
+        return Layout.of(self.record)
 
     @cached_property
     def outcomes(self) -> Outcomes:
-        return np.asarray(self.game.totals, np.uint8) - np.uint8(self.rule.dice.lowest)
+        return np.asarray(self.record.totals, np.uint8) - np.uint8(self.rule.dice.lowest)
 
     @cached_property
     def replay(self) -> Replay:
         """One entry longer than the game: see `replay_and_next`."""
-        return replay_and_next(self.rule, self.game)
+        return replay_and_next(self.rule, self.record)
 
     @property
     def sound_games(self) -> int:
         return self.sample or reference_size(self.rule, self.layout.rolls)
 
     @cached_property
-    def scan(self) -> Scan:
+    def runs(self) -> Runs:
+        """Row 0 is this game, and the rest are sound games recorded in just the same way."""
         # A stream of its own, so that no simulated record can share its seed and meet itself.
         rng = np.random.default_rng([self.seed, self.layout.rolls, 1])
         sound = play_like(self.rule, self.layout, self.sound_games, rng)
-        return scan_game(self.rule, self.layout, self.outcomes, sound)
+        return Runs(np.vstack([self.outcomes, sound]), len(self.rule.target), self.layout.breaks)
 
     @cached_property
-    def limit(self) -> float | None:
-        """See `bounds`. Where seats matter and are unknown, it holds for every usual table."""
-        layout = self.layout
-        if self.forbidden:
-            return SMALLEST
-        if (
-            self.rule.needs_seats
-            and layout.ordered
-            and layout.from_the_start
-            and not layout.rollers
-        ):
-            tables = [self.game.players] if self.game.players else USUAL_TABLES
-            seatings = (replace(self.game, seats=np.arange(layout.rolls) % n + 1) for n in tables)
-            return max(replace(self, game=game).limit or 1.0 for game in seatings)
-        return chance_limit(self.rule, layout, self.outcomes, self.replay.chances[:-1])
+    def ranks(self) -> dict[str, FeatureRanks]:
+        """By kind of claim. Each fills its own on first use."""
+        return {}
 
     @cached_property
-    def overall(self) -> Chance:
-        if self.forbidden:
-            return Chance(value=SMALLEST, method="bound")
-        simulated = self.share(int(self.scan.ranking.overall[0]))
-        if (
-            self.scan.ranking.off_the_scale
-            and self.limit is not None
-            and self.limit < simulated.value
-        ):
-            return Chance(value=self.limit, method="bound")
-        return simulated
+    def income(self) -> GameIncome | None:
+        """None where the record has no board."""
+        return game_income(self.rule, self.record, self.sound_games, self.seed)
+
+    @property
+    def seats(self) -> list[int]:
+        """Those that rolled, or that the board shows."""
+        return sorted({*self.layout.rollers, *(self.income.seats if self.income else ())})
+
+    @property
+    def unbroken(self) -> bool:
+        """Whether the odds are those of a game's first rolls."""
+        return self.layout.from_the_start or (self.rule.memoryless and not self.layout.breaks)
+
+    @property
+    def has_exact_counts(self) -> bool:
+        """Whether a count over any stretch of the record has exact odds."""
+        return is_exact(self.rule) and (self.rule.memoryless or not self.layout.midway)
+
+    def stretch(self, start: int, length: int) -> Stretch:
+        """`start` counts recorded rolls from 0."""
+        indexes = self.layout.indexes
+        return Stretch(first=indexes[start], last=indexes[start + length - 1])
+
+    def chance(self, exact: float | None, games: int) -> Chance:
+        """The exact chance where there is one, else the `share` of `games`."""
+        return self.share(games) if exact is None else Chance(value=exact, method="exact")
 
     def share(self, games: int) -> Chance:
-        """The chance of what `games` of the scan's games hold, this one among them."""
+        """The chance of what `games` of the games in `runs` hold, this one among them."""
         size = self.sound_games + 1
         if games < RESOLVED:
             return Chance(value=TOO_RARE_TO_SIMULATE / self.sound_games, method="bound")
@@ -98,13 +102,13 @@ class Case:
     @cached_property
     def normal_counts(self) -> Whole:
         """Low, then high, by outcome."""
-        counts = self.scan.runs.counts[1:]
+        counts = self.runs.counts[1:]
         spread = np.array([np.bincount(each, minlength=self.layout.rolls + 1) for each in counts.T])
         return count_ranges(self.rule, len(counts) - spread.cumsum(axis=1), len(counts))
 
     @cached_property
     def rolls(self) -> list[Roll]:
-        game, layout = self.game, self.layout
+        game, layout = self.record, self.layout
         if not layout.ordered:
             return []
         faces: list[tuple[int, int] | None] = [None] * layout.rolls
@@ -137,7 +141,7 @@ class Case:
 
     @cached_property
     def summary(self) -> GameSummary:
-        game, layout, deck = self.game, self.layout, self.rule.deck
+        game, layout, deck = self.record, self.layout, self.rule.deck
         indexes, seats = np.array(layout.indexes), np.array(layout.seats)
         reshuffles = []
         if deck and not deck.per_seat and layout.ordered and not layout.midway:

@@ -1,56 +1,11 @@
 """What a ticket asks: the evidence to start from, and what the player claims."""
 
-import re
 from dataclasses import dataclass
-from typing import Literal, cast, get_args
+from typing import Literal
 
-from diceaudit.errors import InputError, did_you_mean
+from diceaudit.errors import InputError
 from diceaudit.rules import MAX_SEATS
-
-Kind = Literal["drought", "streak", "count", "sevens", "shape", "repeat", "luck"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
-ABOUT_A_TOTAL, ABOUT_A_SEAT = ("drought", "streak", "count"), ("sevens", "luck")
-FORMS = (
-    "The claims are drought:T, streak, streak:T, count:T, sevens, shape, repeat and luck, where T "
-    "is a total. Add the player's own figure as in drought:6=20, count:7=18, count:7=many or "
-    "count:7=few, or a seat as in sevens:2 and luck:2."
-)
-_CLAIM = re.compile(r"([a-z]+)(?::([0-9]{1,9}))?(?:=([0-9]{1,9}|many|few))?")
-
-
-@dataclass(frozen=True)
-class Claim:
-    kind: Kind
-    total: int | None = None
-    seat: int | None = None
-    stated: int | None = None
-    """The length or the count that the player gave."""
-    direction: Literal["many", "few"] | None = None
-
-
-def parse_claim(text: str) -> Claim:
-    written = "".join(text.split()).lower()
-    name = re.split("[:=]", written)[0]
-    if name not in KINDS:
-        raise InputError(f"There is no claim {text[:40]!r}.{did_you_mean(name, KINDS)} {FORMS}")
-    match = _CLAIM.fullmatch(written)
-    about, figure = (match[2], match[3]) if match else (None, None)
-    worded = figure in ("many", "few")
-    if (
-        not match
-        or (about and name not in (*ABOUT_A_TOTAL, *ABOUT_A_SEAT))
-        or (figure and name not in (*ABOUT_A_TOTAL, "repeat"))
-        or (worded and name != "count")
-        or (figure and name == "count" and not about)
-    ):
-        raise InputError(f"The claim {text[:40]!r} is not understood. {FORMS}")
-    return Claim(
-        name,
-        total=int(about) if about and name in ABOUT_A_TOTAL else None,
-        seat=int(about) if about and name in ABOUT_A_SEAT else None,
-        stated=int(figure) if figure and not worded else None,
-        direction=cast(Literal["many", "few"], figure) if worded else None,
-    )
+from diceaudit.tickets.claims.base import Claim
 
 
 @dataclass(frozen=True)

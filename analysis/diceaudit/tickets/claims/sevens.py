@@ -1,0 +1,131 @@
+"""`sevens`, `sevens:2`: one seat rolled more than its share of the sevens."""
+
+import numpy as np
+
+from diceaudit import wording
+from diceaudit.rules.base import Floats
+from diceaudit.stats.odds.bounds import ScoredRolls, rate_limits
+from diceaudit.stats.odds.runs import Outcomes, Runs
+from diceaudit.stats.sevens import sevens_by_seat
+from diceaudit.stats.sums import Whole
+from diceaudit.tickets.claims.base import (
+    SEAT,
+    Claim,
+    ScannedClaim,
+)
+from diceaudit.tickets.claims.count import CountClaim
+from diceaudit.tickets.game.examined import ExaminedGame
+from diceaudit.tickets.model import Answer, Peers, Roll
+from diceaudit.tickets.stored.peers import OtherGames
+
+WORDING = """\
+  {% set fact = "%s rolled %d of the %s" % (who(claim.seat), claim.observed, claim.out_of | counted("seven")) %}
+  {% if claim.out_of == 0 %}
+    **You asked who rolled the sevens.** The record has none at all.
+  {% elif claim.borne_out is false %}
+    **You asked who rolled the sevens.** In the record, {{ fact }}, where an even share would be
+    {{ average(claim.expected) }}.
+  {% else %}
+    {{ agree(claim, "the sevens fell unevenly") if claim.borne_out }}
+    {{ (fact | capitalised) ~ "." if claim.borne_out else agree(claim, fact) }}
+    An even share would be {{ average(claim.expected) }}.
+    That seat gets so far over its share in {{ claim.anywhere | games }}, and someone at the table
+    does in {{ claim.equally_striking | games }}.
+  {% endif %}
+  {% if claim.out_of and seat and seat != claim.seat %}
+    You rolled {{ rolls | selectattr("seat", "eq", seat) | selectattr("total", "eq", 7) | list | length }} of the sevens.
+  {% endif %}
+"""  # noqa: E501
+UNANSWERED = """\
+  **You asked about who rolled the sevens.**
+  {% if claim.lacking == "seats" %}
+  This record does not show the rolls of different players, so we cannot compare them.
+  {% else %}
+  Sevens have no special part with these dice, so there is nothing to compare.
+  {% endif %}
+"""
+
+
+class SevensClaim(ScannedClaim):
+    kind = "sevens"
+    pattern = f"(:{SEAT})?"
+    forms = ("sevens",)
+    forms_with_seat = ("sevens:2",)
+    wording, unanswered_wording = WORDING, UNANSWERED
+
+    @classmethod
+    def lacking(cls, game: ExaminedGame) -> str | None:
+        if not game.rule.dice.has_robber:
+            return "sevens"
+        return None if len(game.layout.rollers) > 1 else "seats"
+
+    def instead(self, lacking: str) -> Claim | None:
+        return CountClaim(7) if lacking == "seats" else None
+
+    @classmethod
+    def seats(cls, game: ExaminedGame) -> list[int]:
+        return list(game.layout.rollers)
+
+    @classmethod
+    def features(cls, game: ExaminedGame, runs: Runs) -> Whole:
+        """Each seat's sevens beyond its share of the game's, in whole numbers."""
+        sevens, turns = _sevens(game, runs.games), _turns(game)
+        return sevens * turns.sum() - sevens.sum(axis=1, keepdims=True) * turns
+
+    def measure(self, game: ExaminedGame) -> Answer:
+        rollers, turns = game.layout.rollers, _turns(game)
+        place = self.ranks(game).most_striking() if self.seat is None else rollers.index(self.seat)
+        (sevens,) = _sevens(game, game.outcomes[None])
+        every = int(sevens.sum())
+        return self.found(
+            int(sevens[place]),
+            seat=rollers[place],
+            out_of=every,
+            expected=float(every * turns[place] / turns.sum()),
+            **self.chances(game, place),
+        )
+
+    def borne_out(self, answer: Answer) -> bool | None:
+        return (answer.observed or 0) - (answer.expected or 0) >= 1
+
+    @classmethod
+    def log_limits(cls, rolls: ScoredRolls) -> Floats:
+        theirs = np.array(rolls.layout.seats)[rolls.scored, None] == rolls.layout.rollers
+        seven = [7 - rolls.rule.dice.lowest]
+        hits, chances = rolls.hits[:, seven] & theirs, rolls.chances[:, seven] * theirs
+        return rate_limits(hits, chances, theirs.sum(axis=0))
+
+    @classmethod
+    def peers(cls, game: ExaminedGame, answer: Answer, others: OtherGames) -> Peers | None:
+        """Games at as large a table, where some seat had as many sevens and as large a share."""
+        rolls, observed = others.rolls, answer.observed or 0
+        rolled, seated = rolls.lengths > 0, np.zeros(len(rolls.lengths), np.int64)
+        seated[rolled] = np.maximum.reduceat(rolls.seats, rolls.offsets[:-1][rolled])
+        others = others.whole().of_similar_length().where(seated == max(game.layout.rollers))
+        sevens = sevens_by_seat(rolls.totals, rolls.seats, rolls.offsets)[0][others.kept]
+        most, every = sevens.max(axis=1), sevens.sum(axis=1)
+        as_large = most * (answer.out_of or 0) >= observed * every
+        return others.of_which(int(((most >= observed) & as_large).sum()))
+
+    @classmethod
+    def event(cls, answer: Answer, rolls: int) -> str:
+        every = wording.count(answer.out_of or 0, "seven")
+        return f"Seat {answer.seat} rolled {answer.observed} of {every}"
+
+    @classmethod
+    def highlight(cls, answer: Answer, rolls: list[Roll]) -> tuple[set[int], str]:
+        marked = {roll.roll for roll in rolls if (roll.total, roll.seat) == (7, answer.seat)}
+        return marked, f"the sevens of seat {answer.seat}"
+
+
+def _sevens(game: ExaminedGame, games: Outcomes) -> Whole:
+    """By row of `games`, for each seat that rolled."""
+    layout = game.layout
+    totals = (games + np.uint8(game.rule.dice.lowest)).ravel()
+    seats = np.tile(np.array(layout.seats, np.uint8), len(games))
+    offsets = np.arange(len(games) + 1) * layout.rolls
+    return sevens_by_seat(totals, seats, offsets)[0][:, np.array(layout.rollers) - 1]
+
+
+def _turns(game: ExaminedGame) -> Whole:
+    return np.bincount(game.layout.seats)[list(game.layout.rollers)]

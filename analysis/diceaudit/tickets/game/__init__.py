@@ -1,0 +1,1 @@
+"""One game under its rule: sound games to compare it with, its chart and its cards."""

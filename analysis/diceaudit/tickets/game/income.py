@@ -1,0 +1,77 @@
+"""The cards that the dice paid each seat, where the record has a board."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from diceaudit.rolls.arrays import Rolls
+from diceaudit.rolls.games import Game, to_table
+from diceaudit.rules import Rule
+from diceaudit.rules.base import Floats
+from diceaudit.rules.engine import play_totals
+from diceaudit.stats.income import Income, income_by_roll, luck_by_game
+from diceaudit.stats.sums import Whole
+from diceaudit.tickets.model import IncomePath, SeatCards
+
+
+@dataclass(frozen=True)
+class GameIncome:
+    indexes: Whole
+    """Each roll's number."""
+    by_roll: Income
+    seats: dict[int, SeatCards]
+
+    @property
+    def unluckiest(self) -> int:
+        return min(self.seats.values(), key=lambda each: each.share_doing_worse).seat
+
+    def path(self, seat: int) -> IncomePath:
+        positions, indexes = self.by_roll.positions, self.indexes
+        return IncomePath(
+            seat=seat,
+            received=self.by_roll.received[:, seat - 1].cumsum().tolist(),
+            expected=self.by_roll.expected[:, seat - 1].cumsum().tolist(),
+            built=indexes[positions.built[:, seat - 1]].tolist(),
+            robbed=indexes[positions.blocked[:, seat - 1].any(axis=1)].tolist(),
+        )
+
+
+def game_income(rule: Rule, record: Game, games: int, seed: int) -> GameIncome | None:
+    """Each seat is ranked among `games` sound games on the same board."""
+    if record.positions is None:
+        return None
+    rolls = Rolls(to_table([record]))
+    income = income_by_roll(rule, rolls)
+    luck = luck_by_game(rolls, income)
+    if not luck.seated.any():
+        return None
+    worse = shares_doing_worse(rule, income, games, np.random.default_rng([seed, 2]))
+    seats = {
+        seat + 1: SeatCards(
+            seat=seat + 1,
+            received=int(luck.received[0, seat]),
+            expected=luck.expected[0, seat],
+            blocked=int(luck.blocked[0, seat]),
+            withheld=int(luck.withheld[0, seat]),
+            # This game counts as one more that pays the same, so the share is never 0 or 1.
+            share_doing_worse=(worse[seat] * games + 0.5) / (games + 1),
+        )
+        for seat in np.flatnonzero(luck.seated[0]).tolist()
+    }
+    return GameIncome(rolls.indexes.astype(np.int64), income, seats)
+
+
+def shares_doing_worse(rule: Rule, income: Income, games: int, rng: np.random.Generator) -> Floats:
+    """By seat, the share of `games` fresh games of the rule that pay less from the same positions.
+
+    `income` is that of one game. Games that pay the same count as half.
+    """
+    paid = income.positions.paid
+    rolls, seats, _ = paid.shape
+    totals = play_totals(rule, np.full(games, rolls), seats, rng).reshape(games, rolls)
+    received = np.zeros((games, seats), np.int64)
+    for roll in range(rolls):
+        received += paid[roll].T[totals[:, roll] - rule.dice.lowest]
+    return np.asarray(
+        (np.sign(income.received.sum(axis=0, dtype=np.int64) - received) + 1).mean(axis=0) / 2
+    )

@@ -1,0 +1,1 @@
+"""What a ticket asks, from Python values, a batch file or a paste."""

@@ -1,0 +1,1 @@
+"""The page of evidence that goes with a reply."""

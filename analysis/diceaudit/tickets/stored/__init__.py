@@ -1,0 +1,1 @@
+"""What the store adds: the player's other games, and everybody else's."""
