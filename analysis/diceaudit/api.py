@@ -57,10 +57,9 @@ def ticket(
         3
     """
     from diceaudit.tickets.intake.arguments import read_request
-
-    request = read_request(rolls, counts, game, player, claims, rule, seat, players, excerpt)
     from diceaudit.tickets.service import open_service
 
+    request = read_request(rolls, counts, game, player, claims, rule, seat, players, excerpt)
     with open_service(workdir, config) as service:
         return service.answer(request)
 

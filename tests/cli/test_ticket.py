@@ -11,6 +11,7 @@ from diceaudit.cli.app import app
 from diceaudit.errors import InputError
 from diceaudit.tickets.claims.shape import ShapeClaim
 from diceaudit.tickets.files import file_stem
+from diceaudit.tickets.intake.arguments import read_request
 from diceaudit.tickets.intake.request import TicketRequest
 from tests.tickets.support import COUNTS, NO_SIX
 
@@ -79,7 +80,18 @@ def test_bad_input_is_named_and_writes_nothing(tmp_path, options, message):
 
 
 def test_the_standard_template_can_be_printed(tmp_path):
-    assert "{% block greeting %}" in ticket(tmp_path, "--show-template").stdout
+    printed = ticket(tmp_path, "--show-template").stdout
+    assert "{% block greeting %}" in printed
+    options = ("--rolls", NO_SIX, "--claim", "drought:6", "--claim", "luck")
+    standard = ticket(tmp_path, *options).stdout
+    (tmp_path / "config.yaml").write_text("reply_template: copy.j2")
+    (tmp_path / "copy.j2").write_text(printed.replace("stays away", "hides"), encoding="utf-8")
+    assert ticket(tmp_path, *options).stdout == standard.replace("stays away", "hides") != standard
+
+
+def test_other_commands_do_not_wait_for_the_claims():
+    script = "import sys, diceaudit.cli.app; assert 'diceaudit.tickets' not in sys.modules"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
 def test_no_id_leaves_the_folder_or_shares_a_file():
@@ -113,6 +125,27 @@ def test_no_id_leaves_the_folder_or_shares_a_file():
     assert len(set(stems)) == len(stems)
     assert all(re.fullmatch("[a-z][a-z0-9_-]{1,90}", stem) for stem in stems)
     assert stems[0] == "game-a"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stem"),
+    [
+        ({"game": "A"}, "game-a_16d1851912582e92"),
+        ({"game": "a", "seat": 2, "claims": ["drought:6=20"]}, "game-a_a22415c67bb51809"),
+        (
+            {
+                "rolls": "6 8",
+                "players": 2,
+                "excerpt": True,
+                "rule": "flat",
+                "claims": ["count:7=few", "luck:2", "shape"],
+            },
+            "rolls_a99c12eca8a1e944",
+        ),
+    ],
+)
+def test_file_names_are_those_of_the_first_release(arguments, stem):
+    assert file_stem(read_request(**arguments)) == stem
 
 
 def test_a_batch_answers_what_it_can_and_lists_the_rest(tmp_path):

@@ -1,8 +1,15 @@
+from pathlib import Path
+from unittest import mock
+
 import pytest
 
 from diceaudit.errors import InputError
 from diceaudit.tickets.reply.template import load_template, standard_template
-from tests.tickets.support import NO_SIX, ask
+from tests.tickets.support import COUNTS, NO_SIX, ask
+
+FIRST_RELEASE = Path(__file__).parent / "first_release.md.j2"
+"""What `--show-template` printed in release 0.1.0. Operators have copies, so never edit it."""
+EVERY_CLAIM = ["drought:6", "streak", "streak:8=4", "count:7", "sevens", "shape", "repeat", "luck"]
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +44,50 @@ def test_a_template_may_copy_the_standard_or_change_parts_of_it(tmp_path, ticket
         changed
         == standard.replace("Thank you for telling us about this.", "Hello!") + "\nThe team\n"
     )
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        {"rolls": NO_SIX, "players": 4, "seat": 2, "claims": EVERY_CLAIM},
+        {"counts": COUNTS, "claims": EVERY_CLAIM},
+        {"rolls": "1 20 3", "rule": "independent:dice=d20", "claims": EVERY_CLAIM},
+        {"rolls": "7 " * 10},
+    ],
+)
+def test_templates_written_for_the_first_release_still_work(tmp_path, request_):
+    ticket, reply = ask(**request_)
+    first = FIRST_RELEASE.read_text(encoding="utf-8")
+    assert worded(tmp_path, ticket, first) == reply
+
+    # One that extends the standard may call its macros, and read its variables.
+    extending = """{% extends "standard" %}
+    {% block greeting %}Hello, {{ who(1) }}: {{ your }} {{ pasted }} {{ scanned }}{% endblock %}
+    {% block findings %}{% for claim in claims %}
+    {{ cannot_tell(claim) if claim.lacking else {"drought": drought, "streak": streak,
+      "count": count, "sevens": sevens, "shape": shape, "repeat": repeat}[claim.kind](claim) }}
+    {{ finding(claim) }}{% endfor %}{% endblock %}
+    {% block conclusion %}{{ times(2) }} {{ margin(3) }} {{ super() }}{% endblock %}
+    {% block background %}{% endblock %}{% block record %}{% endblock %}
+    {% block closing %}The team{% endblock %}"""
+    today = worded(tmp_path, ticket, extending)
+    with mock.patch("diceaudit.tickets.reply.template.standard_template", return_value=first):
+        assert worded(tmp_path, ticket, extending) == today
+
+
+def test_one_claim_can_be_reworded_alone(tmp_path):
+    ticket, reply = ask(counts=COUNTS, claims=["count:7", "shape", "streak"])
+    changed = worded(
+        tmp_path,
+        ticket,
+        '{% extends "standard" %}'
+        "{% block claim_count %}{{ claim.total }}: {{ times(claim.observed) }}.{% endblock %}"
+        "{% block claim_streak_unanswered %}{{ super() }} Sorry.{% endblock %}",
+    )
+    new = [part for part in changed.split("\n\n") if part not in reply]
+    assert new[0] == "7: 16 times."
+    assert new[1].endswith("we cannot see that here. Sorry.")
+    assert len(new) == 2
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,14 @@
 import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import diceaudit
 from diceaudit.api import ticket_batch
 from diceaudit.config import Epoch, Settings
 from diceaudit.errors import InputError
@@ -21,6 +24,7 @@ from diceaudit.sources.discover import find_files
 from diceaudit.sources.read import read_file
 from diceaudit.tickets import service as service_module
 from diceaudit.tickets.game.examined import ExaminedGame
+from diceaudit.tickets.reply.template import load_template
 from diceaudit.tickets.scan import GameScan
 from diceaudit.workspace import Workspace
 from tests.tickets.support import NO_SIX, ask, work_folder
@@ -120,6 +124,21 @@ def test_luck_is_counted_in_cards(folder):
     assert first.share_doing_worse == pytest.approx(0.613, abs=0.015)
     assert "you received 1 card more than expected" in reply
     assert (ticket.income_path.built, ticket.income_path.robbed) == ([10], list(range(61, 71)))
+
+
+def test_a_copy_of_the_first_template_words_a_stored_game_alike(folder):
+    first = load_template(Path(__file__).parent / "first_release.md.j2")
+    for claims in ([], ["luck", "drought:6", "count:7", "count:2", "shape", "repeat", "sevens"]):
+        ticket, reply = ask(folder, game="disputed", seat=1, claims=claims)
+        assert first.render(ticket) == reply
+
+
+def test_tickets_asked_at_once_do_not_mix(folder, games):
+    def answered(game):
+        return diceaudit.ticket(workdir=folder, game=game.game_id, seat=1).to_dict()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(answered, games[:4])) == list(map(answered, games[:4]))
 
 
 def test_cards_over_other_games(folder, games):

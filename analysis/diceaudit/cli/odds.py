@@ -2,12 +2,12 @@
 
 import json
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 if TYPE_CHECKING:
-    from diceaudit.stats.odds import Odds
+    from diceaudit.stats.odds import Odds, Sampling
 
 odds = typer.Typer(
     help="Work out the odds of a drought, a streak or a count under any rule.",
@@ -178,7 +178,7 @@ def event(
     _show(answer, f"At least {at_least:,} in {trials:,} tries, each of chance {p:g}", as_json)
 
 
-def _sampling(players: int, seed: int | None, games: int | None) -> Any:
+def _sampling(players: int, seed: int | None, games: int | None) -> "Sampling":
     from diceaudit.stats.odds import Sampling
 
     given = {"players": players, "seed": seed, "games": games}

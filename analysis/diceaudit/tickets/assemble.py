@@ -82,7 +82,9 @@ def build_ticket(request: TicketRequest, game: ExaminedGame, background: Backgro
         overall_chance=overall,
         claims=claims,
         income=list(income.seats.values()) if income else None,
-        source=request.source,
+        source="counts"
+        if request.source == "rolls" and not game.layout.ordered
+        else request.source,
         claimed=bool(request.claims),
         player=background.player,
         seat=background.seat,

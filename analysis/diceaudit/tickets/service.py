@@ -18,9 +18,7 @@ from diceaudit.findings.audit.model import Audit
 from diceaudit.rolls.games import from_table
 from diceaudit.rules import Rule, parse_rule, rule_name
 from diceaudit.sources.fit import misfits
-from diceaudit.sources.modes import resolve_rule
-from diceaudit.sources.pasted import MAX_ROLLS, parse_counts, parse_rolls, rolls_form
-from diceaudit.stats.odds.forecasts import pasted_game
+from diceaudit.sources.pasted import MAX_ROLLS
 from diceaudit.store import tickets as lookups
 from diceaudit.store.connection import open_store
 from diceaudit.store.games import fetch_games
@@ -29,6 +27,7 @@ from diceaudit.tickets.assemble import Background, audit_summary, build_ticket
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.intake.arguments import read_path
 from diceaudit.tickets.intake.request import TicketRequest
+from diceaudit.tickets.intake.supplied import supplied_game
 from diceaudit.tickets.model import AuditSummary, TwinGame
 from diceaudit.tickets.reply.template import ReplyTemplate, load_template
 from diceaudit.tickets.result import TicketResult
@@ -78,35 +77,28 @@ class TicketService:
     def answer(self, request: TicketRequest) -> TicketResult:
         if request.rule is not None:
             parse_rule(request.rule)
-        pasted = request.source in ("rolls", "counts")
-        game, background = self._pasted(request) if pasted else self._stored(request)
+        supplied = request.source in ("rolls", "counts")
+        game, background = self._supplied(request) if supplied else self._stored(request)
         return TicketResult(request, build_ticket(request, game, background), self.template)
 
-    def _pasted(self, request: TicketRequest) -> tuple[ExaminedGame, Background]:
-        resolved = resolve_rule(None, {}, request.rule, self.settings.rule)
-        rule = parse_rule(str(resolved.rule))
-        if request.rolls is None:
-            record = pasted_game(parse_counts(str(request.counts), rule.dice), request.players)
-            record = replace(record, ordered=False, seats=None)
-        else:
-            record = pasted_game(parse_rolls(request.rolls, rule.dice), request.players)
-        if not len(record.totals):
-            raise InputError(f"--rolls holds no rolls. {rolls_form(rule.dice)}")
-        game = ExaminedGame(
-            rule, replace(record, starts_midway=request.excerpt), self.settings.seed
+    def _supplied(self, request: TicketRequest) -> tuple[ExaminedGame, Background]:
+        supplied = supplied_game(request, self.settings)
+        rule, record, assumed = supplied.rule, supplied.record, supplied.rule_assumed
+        game = ExaminedGame(rule, record, self.settings.seed)
+        background = Background(
+            self.settings.alpha, request.seat, rule_assumed=assumed, notes=supplied.notes
         )
-        background = Background(self.settings.alpha, request.seat, rule_assumed=resolved.assumed)
         # A demo's simulated games say nothing about rolls that a real player pasted.
         if self.store is None or self.simulated:
             return game, background
 
-        notes = []
+        notes = list(supplied.notes)
         if record.ordered and len(record.totals) >= TELLTALE_ROLLS:
             for game_id in lookups.games_opening_with(self.store, list(record.totals)):
                 notes.append(f"The stored game {game_id!r} opens with these rolls: try --game.")
-        if resolved.assumed and set(self._counts) - {resolved.rule}:
+        if assumed and set(self._counts) - {rule_name(rule)}:
             notes.append(f"The store's games use {wording.listing(list(self._counts))}.")
-        audit = self._audit([(rule_name(rule), date.max)])
+        audit = self._audit([(rule_name(rule), game.summary.day or date.max)])
         return game, self._with_store(background, rule, audit, notes)
 
     def _stored(self, request: TicketRequest) -> tuple[ExaminedGame, Background]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from diceaudit.errors import InputError
 from diceaudit.tickets.claims.registry import parse_claim
@@ -59,6 +60,11 @@ def read_path(name: str, value: object) -> Path:
 def _rolls(rolls: Any) -> Any:
     if rolls is None or isinstance(rolls, str):
         return rolls
+    from diceaudit.sources.frames import is_frame
+
+    one_column = isinstance(rolls, pa.ChunkedArray) or len(getattr(rolls, "shape", ())) == 1
+    if is_frame(rolls) and not one_column:
+        return rolls
     items = _listed("rolls", rolls, _ROLLS)
     return " ".join(_roll(roll, place) for place, roll in enumerate(items, 1))
 
@@ -97,8 +103,10 @@ def _digits(value: object) -> str:
 
 
 def _listed(name: str, values: Any, form: str) -> Sequence[Any]:
-    unpack = getattr(values, "to_pylist", None) or getattr(values, "tolist", None)
-    items = unpack() if unpack else values
+    unpack = next(
+        (each for each in ("tolist", "to_pylist", "to_list") if hasattr(values, each)), ""
+    )
+    items = getattr(values, unpack)() if unpack else values
     if not isinstance(items, Sequence) or isinstance(items, str | bytes | bytearray):
         raise _wrong(name, form, values)
     return items

@@ -12,7 +12,8 @@ from diceaudit.tickets.claims.base import Claim
 class TicketRequest:
     game: str | None = None
     player: str | None = None
-    rolls: str | None = None
+    rolls: object = None
+    """Text, or a table in memory."""
     counts: str | None = None
     claims: tuple[Claim, ...] = ()
     rule: str | None = None
