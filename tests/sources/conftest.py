@@ -23,6 +23,6 @@ def in_pieces(monkeypatch):
     """Makes a file of a few kilobytes take the way of a huge one."""
     monkeypatch.setattr(text, "BLOCK_BYTES", 2000)
     monkeypatch.setattr(parquet, "ROWS_PER_PART", 70)
-    monkeypatch.setattr(grouping, "ROWS_PER_PILE", 100)
+    monkeypatch.setattr(grouping, "ROWS_PER_PARTITION", 100)
     for module in (delimited, jsontext, parquet):
         monkeypatch.setattr(module, "SAMPLE_ROWS", 40)

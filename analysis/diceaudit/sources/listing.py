@@ -9,13 +9,13 @@ from pathlib import Path
 from diceaudit.errors import InputError
 from diceaudit.sources.contract import Source
 from diceaudit.sources.tables import text
-from diceaudit.sources.tables.grid import Row
+from diceaudit.sources.tables.grid import TextRow
 
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE = 50
 
 
-def listed_rows(path: Path, is_header: Callable[[list[str]], bool]) -> Iterator[Row]:
+def listed_rows(path: Path, is_header: Callable[[list[str]], bool]) -> Iterator[TextRow]:
     """The header, then each row that is not blank, a comment or the header again.
 
     If no line near the top passes for the header, the first line is given as one.
@@ -41,7 +41,7 @@ def listed_rows(path: Path, is_header: Callable[[list[str]], bool]) -> Iterator[
             remark = any(cells) and cells[0].startswith(("# ", "//", "```"))
             if any(cells) and cells != header and not (header and remark and not any(cells[1:])):
                 header = header or cells
-                yield Row(line, cells)
+                yield TextRow(line, cells)
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise InputError(

@@ -35,14 +35,14 @@ _ENTRY = re.compile(r"([a-z_]*?)([1-9][0-9]{0,2})?=([0-9]{1,3})")
 _FLAGS = ("built", "robber_moved")
 
 
-class _Entry(NamedTuple):
+class _Payoff(NamedTuple):
     name: str
     """One of `_names`."""
     total: int
     value: int
 
 
-class _Cells:
+class _PayoffCells:
     """Cells taken apart. Few entries differ, so only those are parsed."""
 
     def __init__(self, cells: pa.Array) -> None:
@@ -72,17 +72,17 @@ def _names(dice: Dice) -> list[str]:
 _KNOWN = frozenset(_names(any_dice(MOST))[1:])
 
 
-def _entry(word: str) -> _Entry | None:
+def _entry(word: str) -> _Payoff | None:
     if word in ("", _OUT):
-        return _Entry(word, 0, 0)
+        return _Payoff(word, 0, 0)
     name, match = word.partition("=")[0], _ENTRY.fullmatch(word)
     if not match or name not in _KNOWN or int(match[3]) > (1 if name in _FLAGS else MOST):
         return None
-    return _Entry(name, int(match[2] or 0), int(match[3]))
+    return _Payoff(name, int(match[2] or 0), int(match[3]))
 
 
 def faulty_payoffs(cells: pa.Array) -> NDArray[np.bool_]:
-    parsed = _Cells(cells)
+    parsed = _PayoffCells(cells)
     faulty = np.asarray(parsed.sizes > MAX_SEATS)
     unread = np.array([entry is None for entry in parsed.entries], np.bool_)
     faulty[parsed.rows[unread[parsed.codes]]] = True
@@ -91,7 +91,7 @@ def faulty_payoffs(cells: pa.Array) -> NDArray[np.bool_]:
 
 def read_payoffs(cells: pa.Array, offsets: Whole) -> pa.Array:
     """The `positions` of games whose rolls have these cells. Faulty cells count for nothing."""
-    parsed = _Cells(cells)
+    parsed = _PayoffCells(cells)
     sizes = np.minimum(parsed.sizes, MAX_SEATS)
     widest = np.maximum.reduceat(sizes, offsets[:-1])
     dice = any_dice(max((entry.total for entry in parsed.entries if entry), default=0))

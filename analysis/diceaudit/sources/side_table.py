@@ -12,7 +12,7 @@ from diceaudit.errors import InputError
 from diceaudit.rolls.arrays import SECONDS_PER_DAY
 from diceaudit.rolls.side_facts import ALWAYS_FROM, ALWAYS_TO, SideFacts
 from diceaudit.sources.listing import listed_rows
-from diceaudit.sources.tables.grid import Row
+from diceaudit.sources.tables.grid import TextRow
 from diceaudit.sources.tables.headers import GROUP_PREFIX, key_of
 from diceaudit.sources.tables.values import NULLS
 
@@ -43,7 +43,7 @@ def read_side_table(file: str | None) -> SideFacts | None:
 @lru_cache(maxsize=1)
 def _read(path: Path, _digest: str) -> SideFacts:
     lines = listed_rows(path, lambda cells: bool(set(_KEYS) & set(map(_name, cells))))
-    line, written = next(lines, Row(1, []))
+    line, written = next(lines, TextRow(1, []))
     headers = list(map(_name, written))
     key = _key(f"{path}, line {line}", headers)
     rows = pa.Table.from_batches(_batches(path, headers, key, lines), _ROWS)
@@ -86,7 +86,7 @@ def _facts(headers: list[str]) -> list[str]:
 
 
 def _batches(
-    path: Path, headers: list[str], key: str, lines: Iterator[Row]
+    path: Path, headers: list[str], key: str, lines: Iterator[TextRow]
 ) -> Iterator[pa.RecordBatch]:
     facts, rows, second = _facts(headers), [], cache(_second)
     for number, cells in lines:

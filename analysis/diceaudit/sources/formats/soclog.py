@@ -25,7 +25,7 @@ _NO_SEVENS = re.compile(r"[=,](N7C?)=t")
 
 
 @dataclass
-class _Roll:
+class _LoggedRoll:
     line: int
     total: int
     chair: str | None
@@ -38,7 +38,7 @@ class _Roll:
 class _Log:
     stac: bool
     started_at: datetime | None = None
-    rolls: list[_Roll] = field(default_factory=list)
+    rolls: list[_LoggedRoll] = field(default_factory=list)
     sitting: dict[str, tuple[str, bool]] = field(default_factory=dict)
     """Each chair's latest name, and whether it is a bot's."""
     names: dict[str, str] = field(default_factory=dict)
@@ -72,7 +72,7 @@ class _Log:
             self.names = self.names or {chair: name for chair, (name, _) in self.sitting.items()}
             bot = self.sitting[self.chair][1] if self.chair in self.sitting else None
             value = parsing.checked_total(total, f"line {line}")
-            self.rolls.append(_Roll(line, value, self.chair, bot, _time(stamp)))
+            self.rolls.append(_LoggedRoll(line, value, self.chair, bot, _time(stamp)))
 
     def _hear(self, line: int, text: str) -> None:
         if won := _WON.match(text):

@@ -14,12 +14,12 @@ from diceaudit.sources import limits
 from diceaudit.sources.contract import Reading, SetAside
 from diceaudit.sources.payoffs import PAYOFFS, read_payoffs
 from diceaudit.sources.tables import people
-from diceaudit.sources.tables.batch import Batch, Mask
+from diceaudit.sources.tables.batch import GameRows, Mask
 from diceaudit.sources.tables.dates import NO_TIME, SECOND
 from diceaudit.sources.tables.grid import encoded, flags
 from diceaudit.sources.tables.grouping import too_long
-from diceaudit.sources.tables.ordering import Blame, in_order
-from diceaudit.sources.tables.plan import Plan, Remarks
+from diceaudit.sources.tables.ordering import Reject, in_order
+from diceaudit.sources.tables.plan import Remarks, TableLayout
 from diceaudit.sources.tables.values import shown
 
 
@@ -28,14 +28,14 @@ class Assembler:
     label: str
     name: str
     format: str
-    plan: Plan
+    layout: TableLayout
     remarks: Remarks
 
     def __call__(self, rows: pa.Table) -> Reading:
         """`rows` hold whole games, in any order."""
         set_aside: dict[str, SetAside] = {}
 
-        def blame(batch: Batch, row: int, reason: str) -> None:
+        def reject(batch: GameRows, row: int, reason: str) -> None:
             game = batch.ids[batch.game[row]].as_py()
             place = f"{self.remarks.unit} {batch.rows['line'][row].as_py()}"
             set_aside.setdefault(game, SetAside(game, place, reason))
@@ -46,28 +46,28 @@ class Assembler:
         faults = batch.text("fault")
         if faults.null_count < len(faults):
             for row in batch.firsts(flags(faults.is_valid())):
-                blame(batch, row, faults[row].as_py())
-        batch = in_order(batch, self.plan, self.remarks, blame)
+                reject(batch, row, faults[row].as_py())
+        batch = in_order(batch, self.layout, self.remarks, reject)
         if not len(batch.ids):
             return Reading(set_aside=list(set_aside.values()))
-        games = self._games(batch, blame)
+        games = self._games(batch, reject)
         if set_aside:
             games = games.filter(pc.invert(pc.is_in(batch.ids, pa.array(list(set_aside)))))
         return Reading(games, list(set_aside.values()))
 
-    def _by_game(self, rows: pa.Table) -> Batch:
+    def _by_game(self, rows: pa.Table) -> GameRows:
         if "game_id" not in rows.column_names:
-            return Batch(rows, np.zeros(len(rows), np.int32), pa.array([self.name]))
+            return GameRows(rows, np.zeros(len(rows), np.int32), pa.array([self.name]))
         game, ids = encoded(rows["game_id"].chunk(0))
         rows = rows.drop_columns(["game_id"])
         if (game[1:] < game[:-1]).any():
             narrow = game.astype(np.uint16) if len(ids) < 2**16 else game
             order = np.argsort(narrow, kind="stable")
             game, rows = game[order], rows.take(order)
-        return Batch(rows, game, ids)
+        return GameRows(rows, game, ids)
 
-    def _games(self, batch: Batch, blame: Blame) -> pa.Table:
-        ordered = _stated(batch, "ordered", not self.plan.counts_only)
+    def _games(self, batch: GameRows, reject: Reject) -> pa.Table:
+        ordered = _stated(batch, "ordered", not self.layout.counts_only)
         seats, numbered, player_ids = people.seats_of(batch, self.remarks)
         players = (
             batch.highest(batch["players"])
@@ -77,7 +77,7 @@ class Assembler:
         if players.any():
             stated = batch.per_row(players)
             for row in batch.firsts((stated > 0) & (seats > stated)):
-                blame(
+                reject(
                     batch,
                     row,
                     f"Seat {seats[row]} rolls in a game of {stated[row]} players. "
@@ -88,10 +88,10 @@ class Assembler:
         self.remarks.add(
             "Games with missing rolls, which stay gaps", lines[batch.starts[jumps & ordered]]
         )
-        indexed = "roll_index" in batch and not self.plan.index_runs_on
+        indexed = "roll_index" in batch and not self.layout.index_runs_on
         turns = numbered & ordered & (batch.highest(batch["roll_index"]) >= 0 if indexed else False)
         started_at, seconds, timed = _times(batch)
-        paired = self._paired(batch, blame)
+        paired = self._paired(batch, reject)
         offsets, spread = _spreading(batch)
         scattered = batch.any_step(lines[1:] != lines[:-1] + 1) | ("count" in batch)
         per_roll = {
@@ -104,7 +104,7 @@ class Assembler:
             "lines": (lines, scattered),
         }
         optional = {
-            "mode": _modes(batch, blame),
+            "mode": _modes(batch, reject),
             "started_at": started_at,
             "player_ids": player_ids,
             "facts": people.facts_of(batch, self.label),
@@ -115,7 +115,7 @@ class Assembler:
             len(ordered),
             game_id=batch.ids,
             format=self.format,
-            named_after_file=self.plan.named_after_file,
+            named_after_file=self.layout.named_after_file,
             completed=_stated(batch, "completed", True),
             starts_midway=_stated(batch, "starts_midway", False),
             ordered=ordered,
@@ -130,19 +130,19 @@ class Assembler:
             **{name: column for name, column in optional.items() if column is not None},
         )
 
-    def _paired(self, batch: Batch, blame: Blame) -> Mask:
+    def _paired(self, batch: GameRows, reject: Reject) -> Mask:
         """Which games show both faces on every roll."""
         both = batch["die2"] > 0
         some, every = batch.highest(both), batch.lowest(both)
         if (mixed := some & ~every).any():
             for row in batch.firsts(batch.per_row(mixed) & ~both & (batch["die1"] > 0)):
-                blame(batch, row, "The second die is missing. Fill it in.")
+                reject(batch, row, "The second die is missing. Fill it in.")
             remark = "Games with faces for only some rolls are read as totals"
             self.remarks.add(remark, batch["line"][batch.starts[mixed]])
         return every
 
 
-def _spreading(batch: Batch) -> tuple[NDArray[np.int64], Callable[[NDArray[Any]], NDArray[Any]]]:
+def _spreading(batch: GameRows) -> tuple[NDArray[np.int64], Callable[[NDArray[Any]], NDArray[Any]]]:
     """Each game's place among the rolls, and how to repeat a row's value for each of its rolls."""
     if "count" not in batch:
         return batch.offsets, lambda values: values
@@ -150,7 +150,7 @@ def _spreading(batch: Batch) -> tuple[NDArray[np.int64], Callable[[NDArray[Any]]
     return offsets_of(counts)[batch.offsets], lambda values: np.repeat(values, counts)
 
 
-def _stated(batch: Batch, name: str, default: bool) -> Mask:
+def _stated(batch: GameRows, name: str, default: bool) -> Mask:
     """What each game's last roll to say anything says: a running game is completed later."""
     stated = np.full(len(batch.ids), default)
     if name in batch:
@@ -160,7 +160,7 @@ def _stated(batch: Batch, name: str, default: bool) -> Mask:
     return stated
 
 
-def _modes(batch: Batch, blame: Blame) -> pa.Array | None:
+def _modes(batch: GameRows, reject: Reject) -> pa.Array | None:
     if "rule" not in batch:
         return None
     codes, values = people.coded(batch.text("rule"), fold=True)
@@ -171,13 +171,13 @@ def _modes(batch: Batch, blame: Blame) -> pa.Array | None:
         before, after = (
             shown(values[code].as_py()) for code in (first[batch.game[row]], codes[row])
         )
-        blame(
+        reject(
             batch, row, f"The rule changes from {before} to {after}. Give each rule its own game."
         )
     return values.take(pa.array(first, mask=first < 0))
 
 
-def _times(batch: Batch) -> tuple[pa.Array | None, NDArray[Any], Mask]:
+def _times(batch: GameRows) -> tuple[pa.Array | None, NDArray[Any], Mask]:
     """When each game began, each roll's seconds since, and which games' rolls differ in time."""
     if "rolled_at" not in batch:
         return None, batch.game, np.zeros(len(batch.ids), np.bool_)

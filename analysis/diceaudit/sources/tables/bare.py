@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from diceaudit.rules import Dice
 from diceaudit.sources.tables import divisions, series
-from diceaudit.sources.tables.grid import Row
-from diceaudit.sources.tables.plan import Plan, Remarks
+from diceaudit.sources.tables.grid import TextRow
+from diceaudit.sources.tables.plan import Remarks, TableLayout
 from diceaudit.sources.tables.roles import Roles
 from diceaudit.sources.tables.values import BAD, faces_in, items_in, whole
 
@@ -24,23 +24,23 @@ Line = tuple[str, list[str]]
 """A label, which may be empty, and the items after it."""
 
 
-def plan(roles: Roles) -> Plan:
-    frame, dice = roles.frame, roles.dice
-    lines = [_split(row, frame.grid.separator) for row in frame.body]
+def layout(roles: Roles) -> TableLayout:
+    table, dice = roles.table, roles.dice
+    lines = [_split(row, table.raw.separator) for row in table.body]
     items = [item for _, items in lines for item in items[:500]]
     pairs = sum(bool(faces_in(item)) for item in items)
     numbers = sum(item.isdecimal() or whole(item) != BAD for item in items)
     if not items or pairs + numbers < 0.7 * len(items):
-        raise frame.no_rolls(
+        raise table.no_rolls(
             "it is neither a table with a header such as die1,die2 or total, nor a list of numbers."
         )
     digits, role = is_digits(items), _role_of_labels(lines, dice)
     one_roll_a_line = "rolls" not in roles.for_every_column and _are_faces(lines, dice)
 
     def rows(remarks: Remarks) -> Iterator[series.GameRow]:
-        game = frame.name
-        for row in frame.lines(remarks):
-            label, rolls = _split(row, frame.grid.separator)
+        game = table.name
+        for row in table.lines(remarks):
+            label, rolls = _split(row, table.raw.separator)
             if digits:
                 rolls = [roll for item in rolls for roll in _undigited(item, dice)]
             game = label or game
@@ -48,7 +48,7 @@ def plan(roles: Roles) -> Plan:
             yield row.line, about, ["+".join(rolls)] if one_roll_a_line else rolls
 
     breaks, notes = ([], []) if role == "game_id" else _breaks(roles, lines, one_roll_a_line)
-    return Plan(
+    return TableLayout(
         lambda remarks: series.parts_of(rows(remarks)),
         _SUMMARIES[role],
         [*roles.notes, *notes],
@@ -60,7 +60,7 @@ def plan(roles: Roles) -> Plan:
 
 def _breaks(roles: Roles, lines: list[Line], one_roll_a_line: bool) -> tuple[list[int], list[str]]:
     sizes = [1 if one_roll_a_line else len(items) for _, items in lines]
-    listed = roles.frame.grid.description == "JSON" and min(sizes) >= divisions.SHORTEST_GAME
+    listed = roles.table.raw.description == "JSON" and min(sizes) >= divisions.SHORTEST_GAME
     if listed and "game_id" not in roles.given:  # Nobody wraps JSON into lists to fit a page.
         roles.at_breaks = True
     return divisions.breaks(roles, sum(sizes))
@@ -72,7 +72,7 @@ def is_digits(items: list[str]) -> bool:
     return long > sum(map(len, items)) / 2
 
 
-def _split(row: Row, separator: str) -> Line:
+def _split(row: TextRow, separator: str) -> Line:
     cells = row.filled
     glue = {"": " ", " ": " ", ",": ","}.get(separator, f"{separator} ")
     text = _REMARK.sub("", glue.join(cells)).rstrip(".")

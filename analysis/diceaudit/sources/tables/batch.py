@@ -13,7 +13,7 @@ from diceaudit.sources.tables.grid import whole_column
 Mask = NDArray[np.bool_]
 
 
-class Batch:
+class GameRows:
     """Rows in order of game. `game` numbers the games from 0, and every game has a row."""
 
     def __init__(self, rows: pa.Table, game: NDArray[Any], ids: pa.Array) -> None:
@@ -59,14 +59,14 @@ class Batch:
         games = self.game[rows]
         return rows[np.diff(games, prepend=-1) != 0]
 
-    def taken(self, rows: NDArray[Any]) -> "Batch":
+    def taken(self, rows: NDArray[Any]) -> "GameRows":
         """These rows, which are still in order of game. Games left without any are dropped."""
         game = self.game[rows]
         kept = np.bincount(game, minlength=len(self.ids)) > 0
         renumbered = (np.cumsum(kept) - 1)[game]
-        return Batch(self.rows.take(rows), renumbered, self.ids.filter(pa.array(kept)))
+        return GameRows(self.rows.take(rows), renumbered, self.ids.filter(pa.array(kept)))
 
-    def with_column(self, name: str, values: NDArray[Any]) -> "Batch":
+    def with_column(self, name: str, values: NDArray[Any]) -> "GameRows":
         rows = self.rows.drop_columns([name]) if name in self else self.rows
         self.rows = rows.append_column(name, pa.array(values))
         return self

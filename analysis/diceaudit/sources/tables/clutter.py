@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from diceaudit.sources.tables.grid import Cells, Row, encoded, flags, is_filled
+from diceaudit.sources.tables.grid import Cells, TextRow, encoded, flags, is_filled
 from diceaudit.sources.tables.plan import Remarks
 from diceaudit.sources.tables.values import plain_numbers, truth
 
@@ -33,7 +33,7 @@ def ends_in_rolls(text: str) -> bool:
     return bool(re.search(r"[^\d][:=] ?\d{1,3}([ ,;+]+\d{1,3})*$|[:=] \d+( \d+)+$", text))
 
 
-def section_name(row: Row) -> str | None:
+def section_name(row: TextRow) -> str | None:
     """The name in a heading such as `Game 2`, which stands alone on its line."""
     filled = row.filled
     match = _SECTION.fullmatch(filled[0][:200]) if len(filled) == 1 else None
@@ -42,7 +42,7 @@ def section_name(row: Row) -> str | None:
 
 
 @dataclass(frozen=True)
-class Sieve:
+class ClutterFilter:
     header: list[str]
     numeric: frozenset[int]
     """The columns that hold numbers, where words can only be a label."""
@@ -51,7 +51,7 @@ class Sieve:
     regulars: frozenset[str]
     """First cells that recur, such as a player called Max."""
 
-    def sift_rows(self, rows: Iterable[Row]) -> Iterator[tuple[Row, str | None]]:
+    def classified(self, rows: Iterable[TextRow]) -> Iterator[tuple[TextRow, str | None]]:
         """Each row that is not blank, with the remark under which it is skipped, if it is."""
         summary_at = -2
         for row in rows:
@@ -60,14 +60,14 @@ class Sieve:
                 summary_at = row.line if kind == SUMMARY else summary_at
                 yield row, kind
 
-    def sift(self, cells: Cells, remarks: Remarks) -> Cells:
+    def without_clutter(self, cells: Cells, remarks: Remarks) -> Cells:
         """The same for a block, where only the few rows that may be clutter are looked at."""
         filled = [is_filled(column) for column in cells.columns]
         count = np.add.reduce(filled, dtype=np.int32)
         keep = (count > 0) | cells.overflow
         suspects = cells.where(self._suspects(cells, filled, count) & (count > 0))
         skipped = []
-        for row, kind in self.sift_rows(suspects.rows()):
+        for row, kind in self.classified(suspects.rows()):
             if kind:
                 remarks.add(kind, [row.line])
                 skipped.append(row.line)
@@ -92,7 +92,7 @@ class Sieve:
                     suspect |= leads & (count == 1) & wordy[codes]
         return suspect
 
-    def _kind(self, row: Row, after_summary: bool) -> str | None:
+    def _kind(self, row: TextRow, after_summary: bool) -> str | None:
         position, lead = next((at, cell) for at, cell in enumerate(row.cells) if cell)
         if lead.isdecimal() and not (self.header and lead == self.header[0]):
             return None
@@ -126,7 +126,7 @@ class Sieve:
             return NOTE
         return None
 
-    def _is_whole_record(self, row: Row, position: int) -> bool:
+    def _is_whole_record(self, row: TextRow, position: int) -> bool:
         """Whether it says that its game is completed or not, whatever that game is called."""
         if position != self.game or self.completed is None:
             return False

@@ -19,7 +19,7 @@ _NEARLY_ALL = 0.95
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class SampledColumn:
     position: int
     header: str
     """As written; empty where there is none."""
@@ -122,7 +122,7 @@ class Column:
     def is_clock(self) -> bool:
         return self.mostly(sum(map(dates.is_clock, self.filled)))
 
-    def by_game(self, game: "Column | None") -> list[list[int]]:
+    def by_game(self, game: "SampledColumn | None") -> list[list[int]]:
         """Each game's numbers. A blank id continues the game above."""
         runs: defaultdict[str, list[int]] = defaultdict(list)
         current = ""
@@ -132,7 +132,7 @@ class Column:
                 runs[current].append(number)
         return list(runs.values())
 
-    def counts_up(self, game: "Column | None" = None) -> bool:
+    def counts_up(self, game: "SampledColumn | None" = None) -> bool:
         """Whether it numbers the rows, in any order, as dice would hardly do by chance."""
         runs = self.by_game(game)
         if not self.mostly(len(self.numbers)):
@@ -147,7 +147,7 @@ class Column:
         ]
         return self.mostly(sum(map(len, numbered)))
 
-    def sums(self, faces: "list[Column]") -> bool:
+    def sums(self, faces: "list[SampledColumn]") -> bool:
         """Whether it is mostly the sum of these columns."""
         rows = zip(self.cells, *(face.cells for face in faces), strict=True)
         numbers = [row for row in (list(map(whole, row)) for row in rows) if min(row) >= 0]

@@ -14,7 +14,7 @@ from diceaudit.sources.payoffs import PAYOFFS, REMEDY, faulty_payoffs
 from diceaudit.sources.tables import dates
 from diceaudit.sources.tables.grid import as_text, is_filled
 from diceaudit.sources.tables.headers import GROUP_PREFIX
-from diceaudit.sources.tables.plan import Plan, Remarks, RollCells
+from diceaudit.sources.tables.plan import Remarks, RollCells, TableLayout
 from diceaudit.sources.tables.roll_rows import face_roles
 from diceaudit.sources.tables.values import (
     BAD,
@@ -76,12 +76,14 @@ class _Faults:
         return message.format_map(cells | {"cell": cells.get(role, "")})
 
 
-def decode(cells: RollCells, plan: Plan, order: dates.Order, remarks: Remarks) -> pa.Table:
+def validate(
+    cells: RollCells, layout: TableLayout, order: dates.Order, remarks: Remarks
+) -> pa.Table:
     """A row for each roll: `total` is 0 where the dice are blank, and `fault` null if sound."""
     columns, faults = cells.columns, _Faults(cells)
     if "fault" in columns:
         faults.add_known(columns["fault"])
-    total, die1, die2, present = _dice(columns, plan, faults)
+    total, die1, die2, present = _dice(columns, layout, faults)
     found: dict[str, Any] = {
         "line": cells.lines.astype(np.uint32),
         "total": total,
@@ -92,7 +94,7 @@ def decode(cells: RollCells, plan: Plan, order: dates.Order, remarks: Remarks) -
         if role in columns:
             found[role] = numbers = wholes(columns[role])
             wrong = numbers == BAD
-            if not plan.index_runs_on:
+            if not layout.index_runs_on:
                 wrong |= numbers > _MAX_INDEX
             faults.add(
                 wrong,
@@ -101,13 +103,13 @@ def decode(cells: RollCells, plan: Plan, order: dates.Order, remarks: Remarks) -
             )
     if "seat" in columns:
         seats = wholes(columns["seat"])
-        seated = np.where(seats >= 0, seats + 1 - plan.seats_from, 0)
-        last = plan.seats_from + MAX_SEATS - 1
+        seated = np.where(seats >= 0, seats + 1 - layout.seats_from, 0)
+        last = layout.seats_from + MAX_SEATS - 1
         faults.add(
             (seats != BLANK) & ((seated < 1) | (seated > MAX_SEATS)),
             "seat",
             f"The seat is {{cell}}, where this table's seats run "
-            f"from {plan.seats_from} to at most {last}. Correct it.",
+            f"from {layout.seats_from} to at most {last}. Correct it.",
         )
         found["seat"] = np.where(seated > MAX_SEATS, 0, seated).astype(np.uint8)
     if "players" in columns:
@@ -132,7 +134,7 @@ def decode(cells: RollCells, plan: Plan, order: dates.Order, remarks: Remarks) -
         for role in columns
         if role in _TEXTS or role.startswith(GROUP_PREFIX)
     }
-    if "game_id" in columns and not plan.fills_down:
+    if "game_id" in columns and not layout.fills_down:
         faults.add(~is_filled(found["game_id"]), "game_id", "The row has no game id. Fill it in.")
     found["fault"] = faults.messages(present)
     table = pa.table(found)
@@ -141,22 +143,22 @@ def decode(cells: RollCells, plan: Plan, order: dates.Order, remarks: Remarks) -
     # A row that says nothing of a roll, such as a note in the margin, is no missed roll either.
     speaks = [is_filled(c) for role, c in columns.items() if role not in ("fault", "game_id")]
     missed = ~present & (
-        np.logical_or.reduce(speaks) | ("game_id" in columns and not plan.fills_down)
+        np.logical_or.reduce(speaks) | ("game_id" in columns and not layout.fills_down)
     )
-    gaps = plan.blanks_are_gaps or "roll_index" in columns
+    gaps = layout.blanks_are_gaps or "roll_index" in columns
     remarks.add(
         "Rows without dice count as missing rolls" if gaps else "Skipped as holding no dice",
         cells.lines[missed],
     )
-    keep = present | (missed & plan.blanks_are_gaps)
-    if plan.fills_down:  # A row may hold just the id of the game below, so it goes only later.
+    keep = present | (missed & layout.blanks_are_gaps)
+    if layout.fills_down:  # A row may hold just the id of the game below, so it goes only later.
         lines = np.where(keep, cells.lines, 0).astype(np.uint32)
         return table.set_column(0, "line", pa.array(lines))
     return table.filter(pa.array(keep))
 
 
 def _dice(
-    columns: dict[str, pa.Array], plan: Plan, faults: _Faults
+    columns: dict[str, pa.Array], layout: TableLayout, faults: _Faults
 ) -> tuple[NDArray[np.uint8], NDArray[np.uint8], NDArray[np.uint8], NDArray[np.bool_]]:
     """Totals, faces where a roll has just two, and which rows hold a roll at all."""
     size = len(next(iter(columns.values())))
@@ -165,7 +167,7 @@ def _dice(
     if "total" in columns:
         numbers = plain_numbers(columns["total"])
         if numbers is None:
-            read = partial(_roll_in, pairs=plan.pairs, dice=plan.dice or Dice())
+            read = partial(_roll_in, pairs=layout.pairs, dice=layout.dice or Dice())
             total, die1, die2 = by_value(columns["total"], read, np.int16).reshape(size, 3).T
         else:
             total = _narrow(numbers)
@@ -177,7 +179,7 @@ def _dice(
         faults.add(
             total == _WRONG_DICE,
             "total",
-            f"The dice in {{cell}} are not {plan.dice or Dice()}. "
+            f"The dice in {{cell}} are not {layout.dice or Dice()}. "
             "Correct them, or name the dice with --rule independent:dice=NdS.",
         )
         faults.add(
@@ -200,7 +202,9 @@ def _dice(
     if roles := face_roles(columns):
         faces = [_narrow(wholes(columns[role])) for role in roles]
         highest = (
-            plan.dice.sides if len(roles) > 2 and plan.dice and "rule" not in columns else MAX_TOTAL
+            layout.dice.sides
+            if len(roles) > 2 and layout.dice and "rule" not in columns
+            else MAX_TOTAL
         )
         for role, face in zip(roles, faces, strict=True):
             faults.add(
@@ -230,7 +234,7 @@ def _dice(
         )
         # One die alone fills die1 and total; one of two, with no total, is half a roll.
         alone = (known == 1) & (faces[0] != BLANK) & (~present | (total == summed))
-        if plan.dice is None or plan.dice.count > 1:
+        if layout.dice is None or layout.dice.count > 1:
             alone &= is_filled(columns["rule"]) | present if "rule" in columns else present
         part = (known > 0) & ~every & ~alone
         faults.add(

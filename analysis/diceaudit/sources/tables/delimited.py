@@ -16,7 +16,15 @@ from diceaudit.errors import InputError
 from diceaudit.sources import limits
 from diceaudit.sources.contract import Source
 from diceaudit.sources.tables import text
-from diceaudit.sources.tables.grid import SAMPLE_ROWS, Cells, Grid, Part, Row, trimmed, whole_column
+from diceaudit.sources.tables.grid import (
+    SAMPLE_ROWS,
+    Cells,
+    Part,
+    RawTable,
+    TextRow,
+    trimmed,
+    whole_column,
+)
 from diceaudit.sources.tables.values import faces_in
 
 _NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
@@ -28,7 +36,7 @@ _END = "\x00"
 csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_BYTES))
 
 
-def open_grid(source: Source) -> Grid:
+def open_table(source: Source) -> RawTable:
     blocks = text.blocks(source, quoted=True)
     _, first = next(blocks, (1, b""))
     _, more = next(blocks, (1, b""))
@@ -43,20 +51,20 @@ def open_grid(source: Source) -> Grid:
     shown = "" if separator == _NONE else separator[0]
     if not more and len(rows) <= SAMPLE_ROWS:
         _refuse_cut(source.label, first, rows)
-        return Grid.of(source.label, description, rows, separator=shown)
+        return RawTable.of(source.label, description, rows, separator=shown)
 
     def parts(width: int) -> Iterator[Part]:
         for line, block in text.blocks(source, quoted=True):
             yield partial(_cells, source.label, line, block, separator, width)
 
-    def ragged_rows() -> Iterator[Row]:
+    def ragged_rows() -> Iterator[TextRow]:
         for line, block in text.blocks(source, quoted=True):
             found = list(_rows(source.label, line, block, separator))
             _refuse_cut(source.label, block, found)
             yield from found
 
     size = source.path.stat().st_size * (first.count(b"\n") + 1) // (len(first) + 1)
-    return Grid(source.label, description, rows, False, parts, size, None, shown, ragged_rows)
+    return RawTable(source.label, description, rows, False, parts, size, None, shown, ragged_rows)
 
 
 def _separator(block: bytes) -> str:
@@ -107,7 +115,7 @@ def _plain(block: bytes, separator: str) -> tuple[bytes, str]:
     return block.replace(b"  ", b"\t"), "\t"
 
 
-def _rows(label: str, first_line: int, block: bytes, separator: str) -> Iterator[Row]:
+def _rows(label: str, first_line: int, block: bytes, separator: str) -> Iterator[TextRow]:
     block, mark = _plain(block, separator)
     lines = chain(io.StringIO(block.decode(), newline="\n"), [_END])
     reader = csv.reader(lines, delimiter=mark, skipinitialspace=mark != " ")
@@ -120,7 +128,7 @@ def _rows(label: str, first_line: int, block: bytes, separator: str) -> Iterator
             if following > line + 1 and any(_swallows_rows(cell, cells, mark) for cell in cells):
                 break
             if cells:
-                yield Row(line, [cell.strip() for cell in cells])
+                yield TextRow(line, [cell.strip() for cell in cells])
             line = following
     except csv.Error:
         pass  # A cell past the limit on lines, which only an open quote can make.
@@ -179,7 +187,7 @@ def _regular_columns(block: bytes, mark: str, width: int) -> list[pa.Array] | No
     return [trimmed(whole_column(table, name)) for name in names]
 
 
-def _refuse_cut(label: str, block: bytes, rows: list[Row]) -> None:
+def _refuse_cut(label: str, block: bytes, rows: list[TextRow]) -> None:
     """Refuse a file that stops in the middle of a row, where all the rows before are whole."""
     if block.endswith(b"\n") or len(rows) < 3:
         return

@@ -9,9 +9,9 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from diceaudit.sources.tables.column import Column
+from diceaudit.sources.tables.column import SampledColumn
 from diceaudit.sources.tables.frame import option
-from diceaudit.sources.tables.grid import Row
+from diceaudit.sources.tables.grid import TextRow
 from diceaudit.sources.tables.headers import COLOURS, is_never_dice, may_hold_dice, words_of
 from diceaudit.sources.tables.plan import Remarks
 from diceaudit.sources.tables.roles import AT_BREAKS, Roles
@@ -33,13 +33,13 @@ def refuse_several_games(roles: Roles) -> None:
     if counter:
         if counter is roles.found.get("roll_index"):
             one_game += f" {option('roll_index', None)}"
-        raise roles.frame.ask(
+        raise roles.table.ask(
             f"{counter} starts again, and no column is named as the game",
             *(answers or [("If a game begins each time", SPLIT)]),
             ("If it is all one game", one_game),
         )
     if labels:
-        raise roles.frame.ask(
+        raise roles.table.ask(
             f"{labels[0]} divides the rows, and no column is named as the game",
             *answers,
             ("If it is all one game", one_game),
@@ -51,17 +51,17 @@ def breaks(roles: Roles, run_together: int = 0) -> tuple[list[int], list[str]]:
 
     `run_together` counts the rolls, where a line may hold several.
     """
-    frame, asked = roles.frame, roles.at_breaks
+    table, asked = roles.table, roles.at_breaks
     if roles.game or not (asked or (_is_one_game(roles) and roles.dice.count > 1)):
         return [], []
     if asked and (counter := _counter(roles)):
         return _restarts(roles, counter), [f"A game begins wherever {counter} starts again."]
     if _counter(roles):
         return [], []
-    rows = list(frame.lines(Remarks())) if asked else frame.body
+    rows = list(table.lines(Remarks())) if asked else table.body
     starts, place = _after_gaps(rows), "each gap between lines"
     rolls = run_together or len(rows)
-    if not starts and run_together > len(frame.body):
+    if not starts and run_together > len(table.body):
         starts, place = [row.line for row in rows[1:]], "each line"
     if starts and asked:
         return starts, [f"A game begins at {place}."]
@@ -70,25 +70,25 @@ def breaks(roles: Roles, run_together: int = 0) -> tuple[list[int], list[str]]:
     return [], []
 
 
-def _after_gaps(rows: list[Row]) -> list[int]:
+def _after_gaps(rows: list[TextRow]) -> list[int]:
     return [row.line for above, row in pairwise(rows) if row.line > above.line + 1]
 
 
 def _is_one_game(roles: Roles) -> bool:
     """A column `game` that only ever says `Catan` tells no games apart."""
-    if "game_id" in roles.given or roles.frame.sections or "dice" in roles.found:
+    if "game_id" in roles.given or roles.table.sections or "dice" in roles.found:
         return False
     game = roles.game
     if not game:
         return True
-    return game.header != "game_id" and roles.frame.grid.complete and len(set(game.filled)) <= 1
+    return game.header != "game_id" and roles.table.raw.complete and len(set(game.filled)) <= 1
 
 
-def _counter(roles: Roles) -> Column | None:
+def _counter(roles: Roles) -> SampledColumn | None:
     return roles.found.get("roll_index") or roles.found.get("order")
 
 
-def _restarting(roles: Roles) -> Column | None:
+def _restarting(roles: Roles) -> SampledColumn | None:
     """The index or round, if it comes round again. One clash is a bad row, not a new game."""
     counter = _counter(roles)
     if not counter:
@@ -103,13 +103,13 @@ def _restarting(roles: Roles) -> Column | None:
     return counter if clashes >= max(_FEWEST_CLASHES, len(places) / 10) else None
 
 
-def _places(counter: Column, roles: Roles) -> list[tuple[str, ...]]:
+def _places(counter: SampledColumn, roles: Roles) -> list[tuple[str, ...]]:
     """What no two rolls of one game share."""
     who = roles.player if counter is roles.found.get("order") else None
     return list(zip(counter.cells, *([who.cells] if who else []), strict=True))
 
 
-def _labels(roles: Roles) -> list[Column]:
+def _labels(roles: Roles) -> list[SampledColumn]:
     columns = [
         column
         for column in roles.spare
@@ -126,11 +126,11 @@ def _labels(roles: Roles) -> list[Column]:
     return sorted(columns, key=lambda column: not _is_id(column))
 
 
-def _is_id(column: Column) -> bool:
+def _is_id(column: SampledColumn) -> bool:
     return column.role == "game_id" or bool(_AN_ID.search(words_of(column.header)))
 
 
-def _divides(column: Column, counter: Column | None, roles: Roles) -> bool:
+def _divides(column: SampledColumn, counter: SampledColumn | None, roles: Roles) -> bool:
     values, rows = len(set(column.filled)), len(column.cells)
     if values < 2 or (column.is_sparse and not column.cells[0]):
         return False
@@ -145,10 +145,10 @@ def _divides(column: Column, counter: Column | None, roles: Roles) -> bool:
     return (in_blocks or mixed_ids) and rows >= SHORTEST_GAME * values
 
 
-def _restarts(roles: Roles, counter: Column) -> list[int]:
+def _restarts(roles: Roles, counter: SampledColumn) -> list[int]:
     starts: list[int] = []
     last = 0
-    for part in roles.frame.parts(Remarks()):
+    for part in roles.table.parts(Remarks()):
         cells = part()
         numbers = wholes(cells.columns[counter.position])
         lines, numbers = cells.lines[numbers >= 0], np.insert(numbers[numbers >= 0], 0, last)

@@ -26,7 +26,7 @@ def refuse_other_events(roles: Roles) -> None:
             continue
         for kind, value in zip(column.cells, total.cells, strict=True):
             if kind and not is_roll(kind) and not is_missing(value):
-                raise roles.frame.ask(
+                raise roles.table.ask(
                     f"{total} is also filled where {column} is {shown(kind)}",
                     ("If only the rows marked as rolls count", option("event", column)),
                     ("If every row is a roll", option("event", None)),

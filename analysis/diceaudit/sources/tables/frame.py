@@ -11,9 +11,9 @@ from diceaudit.errors import InputError
 from diceaudit.sources import limits
 from diceaudit.sources.discover import printable
 from diceaudit.sources.tables import clutter
-from diceaudit.sources.tables.clutter import Sieve, section_name
-from diceaudit.sources.tables.column import Column
-from diceaudit.sources.tables.grid import Cells, Grid, NoRollsError, Part, Row, check_width
+from diceaudit.sources.tables.clutter import ClutterFilter, section_name
+from diceaudit.sources.tables.column import SampledColumn
+from diceaudit.sources.tables.grid import Cells, NoRollsError, Part, RawTable, TextRow, check_width
 from diceaudit.sources.tables.header_row import find_header, is_bracketed, is_number, transposed
 from diceaudit.sources.tables.headers import VAGUE_INDEXES, is_derived, key_of, role_of
 from diceaudit.sources.tables.plan import Remarks
@@ -23,19 +23,19 @@ _TITLE = "Skipped above the table"
 
 
 @dataclass(frozen=True)
-class Frame:
-    grid: Grid
+class TidiedTable:
+    raw: RawTable
     name: str
     """The id of its game, if it names none."""
     header_width: int
     """0 where there is no header."""
-    columns: list[Column]
-    body: list[Row]
+    columns: list[SampledColumn]
+    body: list[TextRow]
     """The sample's rows of data."""
     sections: list[tuple[int, str]]
     """The line and name of each heading such as `Game 2`."""
     _skipped: list[tuple[int, str]]
-    _sieve: Sieve
+    _clutter_filter: ClutterFilter
     _first_line: int
 
     @property
@@ -45,36 +45,38 @@ class Frame:
     def parts(self, remarks: Remarks) -> Iterator[Part]:
         width = len(self.columns)
         self._remark_on_sample(remarks)
-        if self.grid.complete:
+        if self.raw.complete:
             yield partial(Cells.of, self.body, width)
         else:
-            yield from (partial(self._sifted, part, remarks) for part in self.grid.parts(width))
+            yield from (
+                partial(self._without_clutter, part, remarks) for part in self.raw.parts(width)
+            )
 
-    def lines(self, remarks: Remarks) -> Iterator[Row]:
+    def lines(self, remarks: Remarks) -> Iterator[TextRow]:
         """The rows one by one, each as long as it was written."""
         self._remark_on_sample(remarks)
-        if self.grid.complete:
+        if self.raw.complete:
             yield from self.body
             return
-        below = (row for row in self.grid.rows() if row.line >= self._first_line)
-        for row, remark in self._sieve.sift_rows(below):
+        below = (row for row in self.raw.rows() if row.line >= self._first_line)
+        for row, remark in self._clutter_filter.classified(below):
             if remark:
                 remarks.add(remark, [row.line])
             else:
                 yield row
 
-    def rows(self, remarks: Remarks) -> Iterator[Row]:
+    def rows(self, remarks: Remarks) -> Iterator[TextRow]:
         """The same, each as wide as the table. For layouts with a game to a row."""
         width = len(self.columns)
         for line, cells in self.lines(remarks):
             if any(cells[width:]) and self.columns[-1].role != "notes":
                 raise InputError(
-                    f"{self.grid.label}, line {line} has more cells than the header. "
+                    f"{self.raw.label}, line {line} has more cells than the header. "
                     "Remove or quote the stray separator."
                 )
-            yield Row(line, cells + [""] * (width - len(cells)))
+            yield TextRow(line, cells + [""] * (width - len(cells)))
 
-    def divides(self, one: Column, other: Column) -> bool:
+    def divides(self, one: SampledColumn, other: SampledColumn) -> bool:
         """Whether an empty column between the two makes them parts of different tables."""
         left, right = sorted((one.position, other.position))
         gap = any(not (column.header or column.filled) for column in self.columns[left:right])
@@ -83,66 +85,70 @@ class Frame:
     def ask(self, doubt: str, *answers: tuple[str, str]) -> InputError:
         """An error that offers each answer: a condition, and the options to add if it holds."""
         offers = " ".join(f"{condition}, add {options}." for condition, options in answers)
-        return InputError(f"{self.grid.label} is ambiguous: {doubt}. {offers}")
+        return InputError(f"{self.raw.label} is ambiguous: {doubt}. {offers}")
 
     def no_rolls(self, why: str) -> NoRollsError:
-        return NoRollsError(f"{self.grid.label} holds no rolls: {why}")
+        return NoRollsError(f"{self.raw.label} holds no rolls: {why}")
 
     def _remark_on_sample(self, remarks: Remarks) -> None:
         for line, remark in self._skipped:
-            if self.grid.complete or line < self._first_line:
+            if self.raw.complete or line < self._first_line:
                 remarks.add(remark, [line])
 
-    def _sifted(self, part: Part, remarks: Remarks) -> Cells:
+    def _without_clutter(self, part: Part, remarks: Remarks) -> Cells:
         cells = part()
-        return self._sieve.sift(cells.where(cells.lines >= self._first_line), remarks)
+        return self._clutter_filter.without_clutter(
+            cells.where(cells.lines >= self._first_line), remarks
+        )
 
 
-def option(role: str, column: Column | None) -> str:
+def option(role: str, column: SampledColumn | None) -> str:
     """The option, ready for a shell, that gives a column this role, or gives the role to none."""
     return "--column " + shlex.quote(f"{role}={printable(column.name) if column else ''}")
 
 
-def frame_of(grid: Grid, name: str) -> Frame:
-    rows = [row for row in grid.sample if any(row.cells)]
-    header = Row(0, grid.headers) if grid.headers is not None else None
+def tidied(raw: RawTable, name: str) -> TidiedTable:
+    rows = [row for row in raw.sample if any(row.cells)]
+    header = TextRow(0, raw.headers) if raw.headers is not None else None
     if header is None:
-        if grid.separator == " ":
+        if raw.separator == " ":
             rows = [_as_heading(row) for row in rows]
-        rows = (grid.complete and transposed(rows)) or rows
-        header = find_header(rows, grid.separator == " ")
-    first_line = _first_data_line(rows, header) if grid.headers is None else 1
+        rows = (raw.complete and transposed(rows)) or rows
+        header = find_header(rows, raw.separator == " ")
+    first_line = _first_data_line(rows, header) if raw.headers is None else 1
     headers = header.cells if header else []
     below = [row for row in rows if row.line >= first_line]
-    if grid.separator and _has_row_names(headers, below):
+    if raw.separator and _has_row_names(headers, below):
         headers = ["", *headers]
-    sieve = _sieve(headers, below)
-    sifted = _keeping_a_lone_tally(list(sieve.sift_rows(below)))
-    body = [row for row, kind in sifted if not kind]
-    skipped = [(row.line, kind) for row, kind in sifted if kind]
+    clutter_filter = _clutter_filter(headers, below)
+    classified = _keeping_a_lone_tally(list(clutter_filter.classified(below)))
+    body = [row for row, kind in classified if not kind]
+    skipped = [(row.line, kind) for row, kind in classified if kind]
     skipped += [
         (row.line, clutter.COMMENT if clutter.is_comment(row.filled[0]) else _TITLE)
         for row in rows
         if row.line < first_line and not (header and row.line == header.line)
     ]
-    if grid.complete and _ends_in_sums(body):
+    if raw.complete and _ends_in_sums(body):
         skipped.append((body.pop().line, clutter.SUMMARY))
-    headings = [(row.line, section_name(row)) for row in rows if grid.complete]
+    headings = [(row.line, section_name(row)) for row in rows if raw.complete]
     sections = [(line, heading) for line, heading in headings if heading]
-    columns = _columns(grid, headers, body)
+    columns = _columns(raw, headers, body)
     sections = sections if len(sections) > 1 else []
-    return Frame(grid, name, len(headers), columns, body, sections, skipped, sieve, first_line)
+    return TidiedTable(
+        raw, name, len(headers), columns, body, sections, skipped, clutter_filter, first_line
+    )
 
 
-def _as_heading(row: Row) -> Row:
+def _as_heading(row: TextRow) -> TextRow:
     """`Game 2` as one cell, in a table that is split at spaces."""
-    joined = Row(row.line, [" ".join(row.cells)])
+    joined = TextRow(row.line, [" ".join(row.cells)])
     numbered = len(row.cells) > 1 and is_number(row.cells[1])
     alone = numbered and sum(map(is_number, row.cells)) == 1
     return joined if alone and section_name(joined) else row
 
 
-def _first_data_line(rows: list[Row], header: Row | None) -> int:
+def _first_data_line(rows: list[TextRow], header: TextRow | None) -> int:
     if header is None:
         return next((row.line for row in rows if _holds_rolls(row)), 1)
     following = [row for row in rows if row.line > header.line]
@@ -151,7 +157,7 @@ def _first_data_line(rows: list[Row], header: Row | None) -> int:
     return header.line + 1
 
 
-def _holds_rolls(row: Row) -> bool:
+def _holds_rolls(row: TextRow) -> bool:
     """Not so a title, even if it is a year or ends in a number."""
     if clutter.is_comment(row.filled[0]) or section_name(row):
         return False
@@ -162,7 +168,7 @@ def _holds_rolls(row: Row) -> bool:
     return any(map(is_number, row.cells)) or (len(numbers) > 2 and clutter.ends_in_rolls(text))
 
 
-def _has_row_names(headers: list[str], rows: list[Row]) -> bool:
+def _has_row_names(headers: list[str], rows: list[TextRow]) -> bool:
     """Whether each row starts with its number, under no header, as R writes tables."""
     numbered = all(
         len(row.cells) == len(headers) + 1 and row.cells[0] == str(number)
@@ -177,7 +183,7 @@ def _has_row_names(headers: list[str], rows: list[Row]) -> bool:
     )
 
 
-def _is_units(row: Row, below: list[Row]) -> bool:
+def _is_units(row: TextRow, below: list[TextRow]) -> bool:
     """Whether a row under the header only glosses it, as `(1-6)` or `pips` would."""
     glosses = [cell for cell in row.filled if cell != "-"]
     if any(other.filled[-1][0] in "([" for other in below[:5]):
@@ -192,13 +198,13 @@ def _is_units(row: Row, below: list[Row]) -> bool:
     )
 
 
-def _sieve(headers: list[str], rows: list[Row]) -> Sieve:
+def _clutter_filter(headers: list[str], rows: list[TextRow]) -> ClutterFilter:
     numbers = Counter(at for row in rows[:200] for at, c in enumerate(row.cells) if c.isdecimal())
     filled = Counter(at for row in rows[:200] for at, c in enumerate(row.cells) if c)
     roles = [role_of(header) for header in headers]
     game = roles.index("game_id") if "game_id" in roles else None
     leads = Counter(row.filled[0] for row in rows)
-    return Sieve(
+    return ClutterFilter(
         headers,
         frozenset(at for at in numbers if numbers[at] > 0.6 * filled[at] and at != game),
         game,
@@ -207,17 +213,19 @@ def _sieve(headers: list[str], rows: list[Row]) -> Sieve:
     )
 
 
-def _keeping_a_lone_tally(sifted: list[tuple[Row, str | None]]) -> list[tuple[Row, str | None]]:
+def _keeping_a_lone_tally(
+    classified: list[tuple[TextRow, str | None]],
+) -> list[tuple[TextRow, str | None]]:
     """A row called `Total` or `Count` is the data itself, where there is no other."""
-    if any(not kind and not is_derived(row.filled[0]) for row, kind in sifted):
-        return sifted
-    for at, (row, kind) in enumerate(sifted):
+    if any(not kind and not is_derived(row.filled[0]) for row, kind in classified):
+        return classified
+    for at, (row, kind) in enumerate(classified):
         if kind == clutter.SUMMARY and len(row.filled) > 4:
-            return [*sifted[:at], (row, None), *sifted[at + 1 :]]
-    return sifted
+            return [*classified[:at], (row, None), *classified[at + 1 :]]
+    return classified
 
 
-def _ends_in_sums(body: list[Row]) -> bool:
+def _ends_in_sums(body: list[TextRow]) -> bool:
     """Whether the last row, though it has no label, only adds up the rows above."""
     if len(body) < 3:
         return False
@@ -231,20 +239,20 @@ def _ends_in_sums(body: list[Row]) -> bool:
     return len(values) >= 4 or beyond_dice or (lacks_a_cell and max(values.values()) > 12)
 
 
-def _columns(grid: Grid, headers: list[str], body: list[Row]) -> list[Column]:
+def _columns(raw: RawTable, headers: list[str], body: list[TextRow]) -> list[SampledColumn]:
     width = max((len(row.cells) for row in body), default=0)
     if headers:
         spilling = sum(any(row.cells[len(headers) :]) for row in body)
-        stray = grid.separator and spilling <= len(body) / 2
+        stray = raw.separator and spilling <= len(body) / 2
         width = len(headers) if stray else max(width, len(headers))
     if width > limits.MAX_COLUMNS and headers:
-        raise InputError(f"{grid.label} has more than {limits.MAX_COLUMNS:,} columns.")
-    check_width(grid.label, width, len(body))
+        raise InputError(f"{raw.label} has more than {limits.MAX_COLUMNS:,} columns.")
+    check_width(raw.label, width, len(body))
     columns, uses = [], Counter[str]()
     for at, header in enumerate((headers + [""] * width)[: min(width, limits.MAX_COLUMNS)]):
         header = " ".join(header.split())
         uses[header] += 1
         name = header if header and uses[header] == 1 else f"column {at + 1}"
         cells = [row.cells[at] if at < len(row.cells) else "" for row in body]
-        columns.append(Column(at, header, name, cells))
+        columns.append(SampledColumn(at, header, name, cells))
     return columns

@@ -22,7 +22,7 @@ class NoRollsError(InputError):
     """The table is readable, but is about something else."""
 
 
-class Row(NamedTuple):
+class TextRow(NamedTuple):
     line: int
     cells: list[str]
     """Trimmed."""
@@ -42,7 +42,7 @@ class Cells:
     """Which rows had more cells than there are columns."""
 
     @classmethod
-    def of(cls, rows: Sequence[Row], width: int) -> "Cells":
+    def of(cls, rows: Sequence[TextRow], width: int) -> "Cells":
         padded = [
             cells if len(cells) == width else (cells + [""] * width)[:width] for _, cells in rows
         ]
@@ -59,9 +59,11 @@ class Cells:
         mask = pa.array(keep)
         return Cells(self.lines[keep], [c.filter(mask) for c in self.columns], self.overflow[keep])
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[TextRow]:
         texts = zip(*(as_text(column).to_pylist() for column in self.columns), strict=True)
-        return [Row(n, list(cells)) for n, cells in zip(self.lines.tolist(), texts, strict=True)]
+        return [
+            TextRow(n, list(cells)) for n, cells in zip(self.lines.tolist(), texts, strict=True)
+        ]
 
 
 Part = Callable[[], Cells]
@@ -69,11 +71,11 @@ Part = Callable[[], Cells]
 
 
 @dataclass(frozen=True)
-class Grid:
+class RawTable:
     label: str
     description: str
     """Such as `comma-separated text`."""
-    sample: list[Row]
+    sample: list[TextRow]
     """The first rows, from which the table's layout is decided."""
     complete: bool
     """Whether the sample is the whole table."""
@@ -84,10 +86,10 @@ class Grid:
     headers: list[str] | None = None
     """Where the format keeps them apart from the rows."""
     separator: str = ""
-    ragged_rows: Callable[[], Iterator[Row]] | None = None
+    ragged_rows: Callable[[], Iterator[TextRow]] | None = None
     """Where rows may differ in length."""
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[TextRow]:
         if self.ragged_rows:
             return self.ragged_rows()
         return (row for part in self.parts(len(self.headers or ())) for row in part().rows())
@@ -97,10 +99,10 @@ class Grid:
         cls,
         label: str,
         description: str,
-        rows: list[Row],
+        rows: list[TextRow],
         headers: list[str] | None = None,
         separator: str = "",
-    ) -> "Grid":
+    ) -> "RawTable":
         """A table that is already in memory."""
         check_width(label, max((len(row.cells) for row in rows), default=0), len(rows))
 

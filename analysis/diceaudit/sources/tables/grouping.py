@@ -1,7 +1,7 @@
 """Gathers rows into batches of whole games, in bounded memory.
 
 Most tables keep each game's rows together, and are cut between games as they stream by. The
-others are first dealt, by game, into piles on disk.
+others are first partitioned by game on disk.
 """
 
 import tempfile
@@ -18,8 +18,8 @@ from diceaudit.rolls.games import byte_runs, offsets_of
 from diceaudit.sources import limits
 from diceaudit.sources.tables.grid import encoded, is_filled, run_starts, whole_column
 
-ROWS_PER_PILE = 300_000
-_MAX_PILES = 4096
+ROWS_PER_PARTITION = 300_000
+_MAX_PARTITIONS = 4096
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -69,29 +69,29 @@ def between_games(tables: Iterable[pa.Table], label: str) -> Iterator[pa.Table]:
     yield pa.concat_tables(held)
 
 
-def dealt(tables: Iterable[pa.Table], label: str, size: int) -> Iterator[pa.Table]:
+def partitioned(tables: Iterable[pa.Table], label: str, size: int) -> Iterator[pa.Table]:
     """`size` is roughly how many rows are coming."""
-    count = min(size // ROWS_PER_PILE + 1, _MAX_PILES)
-    piles: list[list[int]] = [[] for _ in range(count)]
+    count = min(size // ROWS_PER_PARTITION + 1, _MAX_PARTITIONS)
+    partitions: list[list[int]] = [[] for _ in range(count)]
     options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
     with tempfile.TemporaryFile() as spill:
         for table in _gathered(tables):
             codes, ids = encoded(whole_column(table, "game_id"))
-            pile = (_hashes(ids) % np.uint64(count)).astype(np.uint16)[codes]
-            table = table.take(np.argsort(pile, kind="stable"))
-            sizes = np.bincount(pile, minlength=count)
+            partition = (_hashes(ids) % np.uint64(count)).astype(np.uint16)[codes]
+            table = table.take(np.argsort(partition, kind="stable"))
+            sizes = np.bincount(partition, minlength=count)
             for number, start in zip(
                 np.flatnonzero(sizes), offsets_of(sizes[sizes > 0]), strict=False
             ):
-                piles[number].append(spill.tell())
+                partitions[number].append(spill.tell())
                 with pa.ipc.new_stream(spill, table.schema, options=options) as writer:
                     writer.write_table(table.slice(start, sizes[number]))
-        for places in filter(None, piles):
+        for places in filter(None, partitions):
             pieces = []
             for place in places:
                 spill.seek(place)
                 pieces.append(pa.ipc.open_stream(spill).read_all())
-                if sum(map(len, pieces)) > limits.MAX_ROLLS_PER_GAME + 4 * ROWS_PER_PILE:
+                if sum(map(len, pieces)) > limits.MAX_ROLLS_PER_GAME + 4 * ROWS_PER_PARTITION:
                     raise too_long(label)
             yield pa.concat_tables(pieces)
 
@@ -127,7 +127,7 @@ def _gathered(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     held: list[pa.Table] = []
     for table in tables:
         held.append(table)
-        if sum(map(len, held)) >= ROWS_PER_PILE:
+        if sum(map(len, held)) >= ROWS_PER_PARTITION:
             yield pa.concat_tables(held).combine_chunks()
             held = []
     if held:

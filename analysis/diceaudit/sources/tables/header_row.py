@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 
 from diceaudit.sources.tables.clutter import is_comment, section_name
-from diceaudit.sources.tables.grid import Row
+from diceaudit.sources.tables.grid import TextRow
 from diceaudit.sources.tables.headers import die_number, key_of, may_hold_dice, role_of
 from diceaudit.sources.tables.values import whole
 
@@ -27,13 +27,13 @@ def is_bracketed(cell: str) -> bool:
     return bool(re.fullmatch(r"\([^,]*\)|\[[^,]*\]", cell[:60]))
 
 
-def find_header(rows: list[Row], spaced: bool) -> Row | None:
+def find_header(rows: list[TextRow], spaced: bool) -> TextRow | None:
     """`spaced` tables split titles and headers at every space."""
     rows = [row for row in rows[: _SEARCHED_ROWS * 3] if any(row.cells)]
     numeric = [row for row in rows if _has_numbers(row)]
     width = Counter(len(row.filled) for row in numeric).most_common(1)[0][0] if numeric else 0
     last = numeric[-1].line if numeric else 0
-    best: tuple[int, Row] | None = None
+    best: tuple[int, TextRow] | None = None
     data_above = 0
     for written in rows[:_SEARCHED_ROWS]:
         row = _uncommented(_rejoined(written, width) if spaced else written)
@@ -62,7 +62,7 @@ def find_header(rows: list[Row], spaced: bool) -> Row | None:
     return best[1] if best else None
 
 
-def transposed(rows: list[Row]) -> list[Row] | None:
+def transposed(rows: list[TextRow]) -> list[TextRow] | None:
     """The table turned about, if its headers run down the side and its rolls run across."""
     rows = [row for row in rows[:30] if len(row.filled) > 1] if len(rows) < 30 else []
     sides = [row.cells[0] for row in rows]
@@ -78,26 +78,26 @@ def transposed(rows: list[Row]) -> list[Row] | None:
     width = max(len(row.cells) for row in rows)
     columns = zip(*((row.cells + [""] * width)[:width] for row in rows), strict=True)
     line = dice[0].line
-    return [Row(line if at else line - 1, list(cells)) for at, cells in enumerate(columns)]
+    return [TextRow(line if at else line - 1, list(cells)) for at, cells in enumerate(columns)]
 
 
-def _has_numbers(row: Row) -> bool:
+def _has_numbers(row: TextRow) -> bool:
     return any(map(is_number, row.cells)) and not is_comment(row.filled[0])
 
 
-def _is_data(row: Row, width: int) -> bool:
+def _is_data(row: TextRow, width: int) -> bool:
     """Not so a year that stands as a title, or a short line such as `Players, 4`."""
     if len(row.filled) == 1:
         return width == 1 and whole(row.filled[0]) < 1900
     return len(row.filled) * 2 > width
 
 
-def _score(row: Row) -> int:
+def _score(row: TextRow) -> int:
     named = {key_of(cell): cell for cell in row.filled[:200]}.values()
     return sum(2 if may_hold_dice(cell) else role_of(cell) is not None for cell in named)
 
 
-def _is_numbered_header(row: Row) -> bool:
+def _is_numbered_header(row: TextRow) -> bool:
     """Whether the row runs 2, 3, 4 and so on, or back, over counts or numbered columns."""
     numbers = [whole(cell) for cell in row.cells if is_number(cell)]
     if not numbers or not 0 <= min(numbers) <= 4:
@@ -107,16 +107,16 @@ def _is_numbered_header(row: Row) -> bool:
     return steps in ({1}, {-1}) and len(numbers) >= (2 if labelled else _SHORTEST_RUN)
 
 
-def _uncommented(row: Row) -> Row:
+def _uncommented(row: TextRow) -> TextRow:
     first = row.cells[0] if row.cells else ""
-    return Row(row.line, [first.lstrip("#/ ") or first, *row.cells[1:]])
+    return TextRow(row.line, [first.lstrip("#/ ") or first, *row.cells[1:]])
 
 
-def _rejoined(row: Row, width: int) -> Row:
+def _rejoined(row: TextRow, width: int) -> TextRow:
     """`Die 1 Die 2` as two headers, not four."""
     cells = row.cells[1:] if row.cells[0] == "#" and len(row.cells) > width else row.cells
     if len(cells) <= width or is_number(cells[0]):
-        return Row(row.line, cells)
+        return TextRow(row.line, cells)
     joined: list[str] = []
     for cell in cells:
         pair = f"{joined[-1]} {cell}" if joined else ""
@@ -125,4 +125,4 @@ def _rejoined(row: Row, width: int) -> Row:
             joined[-1] = pair
         else:
             joined.append(cell)
-    return Row(row.line, joined if len(joined) == width else cells)
+    return TextRow(row.line, joined if len(joined) == width else cells)

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from diceaudit.errors import InputError
 from diceaudit.sources import limits
-from diceaudit.sources.tables.column import Column
+from diceaudit.sources.tables.column import SampledColumn
 from diceaudit.sources.tables.grid import ROWS_PER_PART
 from diceaudit.sources.tables.headers import GROUP_PREFIX
-from diceaudit.sources.tables.plan import Plan, Remarks, RollCells, RollParts
+from diceaudit.sources.tables.plan import Remarks, RollCells, RollParts, TableLayout
 from diceaudit.sources.tables.roles import Roles
 from diceaudit.sources.tables.roll_rows import described
 from diceaudit.sources.tables.values import count_of, is_missing, shown, whole
 
 
-class Entry(NamedTuple):
+class WrittenCount(NamedTuple):
     """One count, as written."""
 
     game: str
@@ -31,12 +31,12 @@ class Entry(NamedTuple):
 class _Game:
     __slots__ = ("about", "by_player", "fault", "line", "lines")
 
-    def __init__(self, first: Entry) -> None:
+    def __init__(self, first: WrittenCount) -> None:
         self.line, self.about, self.fault = first.line, first.about, ""
         self.lines: dict[tuple[str, ...], int] = {}
         self.by_player: dict[str, dict[tuple[str, ...], int]] = {}
 
-    def add(self, entry: Entry, adds_up: bool, remarks: Remarks) -> None:
+    def add(self, entry: WrittenCount, adds_up: bool, remarks: Remarks) -> None:
         count = count_of(entry.times)
         counts = self.by_player.setdefault(entry.player, {})
         dice = _canonical(entry.dice)
@@ -45,16 +45,16 @@ class _Game:
         if all(map(is_missing, dice)):
             if count:
                 what = entry.times if count < 0 else "a count, but no roll beside it"
-                self._blame(entry.line, f"The row has {what}. Correct it, or the --rule.")
+                self._reject(entry.line, f"The row has {what}. Correct it, or the --rule.")
         elif count < 0:
-            self._blame(
+            self._reject(
                 entry.line, f"The count {shown(entry.times)} is not a whole number. Correct it."
             )
         elif adds_up or dice not in counts:
             counts[dice] = counts.get(dice, 0) + count
             self.lines.setdefault(dice, entry.line)
         elif counts[dice] != count:
-            self._blame(
+            self._reject(
                 entry.line,
                 f"{'+'.join(dice)} is counted as both {counts[dice]} and {count}. "
                 "Keep one, or give each game its own id.",
@@ -70,7 +70,7 @@ class _Game:
         elif others:
             # Copies with a slip in one agree nearly everywhere; players' own counts do not.
             if any(_nearly_equal(a, b) for a, b in pairwise([first, *others])):
-                self._blame(
+                self._reject(
                     self.line,
                     "The players' rows repeat the game's counts, but disagree. "
                     "Correct the one that differs.",
@@ -78,14 +78,14 @@ class _Game:
             remarks.add("Each player's own counts were added up", [self.line])
             first = dict(sum(map(Counter, others), Counter(first)))
         if sum(first.values()) > limits.MAX_ROLLS_PER_GAME:
-            self._blame(
+            self._reject(
                 self.line,
                 f"The counts add up to more than the limit of "
                 f"{limits.MAX_ROLLS_PER_GAME:,} rolls in a game. Split it.",
             )
         return {dice: count for dice, count in first.items() if count}
 
-    def _reconcile(self, entry: Entry) -> None:
+    def _reconcile(self, entry: WrittenCount) -> None:
         """A fact that differs between a game's rows cannot be tied to its rolls."""
         self.about = dict(self.about)
         for role, cell in entry.about.items():
@@ -94,25 +94,25 @@ class _Game:
             if role.startswith(GROUP_PREFIX):
                 self.about[role] = ""
             elif role == "rule" and self.about[role]:
-                self._blame(entry.line, "The game's rule changes. Give each rule its own game.")
+                self._reject(entry.line, "The game's rule changes. Give each rule its own game.")
             elif role == "completed" or not self.about[role]:
                 self.about[role] = cell
 
-    def _blame(self, line: int, fault: str) -> None:
+    def _reject(self, line: int, fault: str) -> None:
         if not self.fault:
             self.line, self.fault = line, fault
 
 
-def plan_histograms(
+def counts_layout(
     roles: Roles,
-    entries: Callable[[Remarks], Iterator[Entry]],
+    entries: Callable[[Remarks], Iterator[WrittenCount]],
     dice: list[str],
     where: str,
-    read: list[Column],
+    read: list[SampledColumn],
     adds_up: bool = False,
-) -> Plan:
+) -> TableLayout:
     """`dice` are the roles of each entry's dice; with `adds_up`, a roll may have many entries."""
-    label = roles.frame.grid.label
+    label = roles.table.raw.label
 
     def parts(remarks: Remarks) -> RollParts:
         games: dict[str, _Game] = {}
@@ -127,7 +127,7 @@ def plan_histograms(
         return _parts(label, games.items(), dice, remarks)
 
     return described(
-        roles, Plan(parts, f"counts only: {where}", counts_only=True, pairs=True), read
+        roles, TableLayout(parts, f"counts only: {where}", counts_only=True, pairs=True), read
     )
 
 

@@ -15,7 +15,7 @@ from diceaudit.rules.dice import MAX_DICE
 from diceaudit.sources import limits
 from diceaudit.sources.contract import Source
 from diceaudit.sources.tables import text
-from diceaudit.sources.tables.grid import SAMPLE_ROWS, Cells, Grid, Part, Row, check_width
+from diceaudit.sources.tables.grid import SAMPLE_ROWS, Cells, Part, RawTable, TextRow, check_width
 from diceaudit.sources.tables.headers import key_of, may_hold_dice, role_of
 from diceaudit.sources.tables.jsonrows import Record, cell_text, records
 from diceaudit.sources.tables.parquet import typed_cells
@@ -49,7 +49,7 @@ def is_document(source: Source) -> bool:
     return bool(re.match(r'\{\s*["}]|\[\s*[\[\]{"\dn]', start)) and not pairs_by_line
 
 
-def open_document(source: Source) -> Grid:
+def open_document(source: Source) -> RawTable:
     if source.path.stat().st_size > limits.MAX_DOCUMENT_BYTES:
         raise InputError(
             f"{source.label} is larger than the limit of {limits.MAX_DOCUMENT_BYTES >> 20} MiB "
@@ -60,12 +60,12 @@ def open_document(source: Source) -> Grid:
     table = _list_table(document) if isinstance(document, list) else _object_table(document)
     if table is not None:
         headers, cells = table
-        rows = [Row(n, [cell_text(cell) for cell in row]) for n, row in enumerate(cells, 1)]
-        return Grid.of(source.label, "JSON", rows, headers)
+        rows = [TextRow(n, [cell_text(cell) for cell in row]) for n, row in enumerate(cells, 1)]
+        return RawTable.of(source.label, "JSON", rows, headers)
     return _in_memory(source.label, "JSON", enumerate(records(document, source.name), 1))
 
 
-def open_lines(source: Source, late_keys: Sequence[str] = ()) -> Grid:
+def open_lines(source: Source, late_keys: Sequence[str] = ()) -> RawTable:
     blocks = text.blocks(source)
     line, first = next(blocks)
     sample = list(_line_records(source, line, first))
@@ -87,7 +87,7 @@ def open_lines(source: Source, late_keys: Sequence[str] = ()) -> Grid:
 
     size = source.path.stat().st_size * len(sample) // len(first)
     rows = _rows(sample[:SAMPLE_ROWS], headers)
-    return Grid(source.label, "JSON Lines", rows, False, parts, size, headers)
+    return RawTable(source.label, "JSON Lines", rows, False, parts, size, headers)
 
 
 def _parse(label: str, data: bytes, line: int) -> Any:
@@ -157,19 +157,19 @@ def _line_records(source: Source, first: int, block: bytes) -> Iterator[tuple[in
             yield from ((line, r) for r in records(value, source.name, f"{source.name}/{line}"))
 
 
-def _in_memory(label: str, description: str, found: Iterable[tuple[int, Record]]) -> Grid:
+def _in_memory(label: str, description: str, found: Iterable[tuple[int, Record]]) -> RawTable:
     positions: dict[str, int] = {}
-    rows: list[Row] = []
+    rows: list[TextRow] = []
     for line, record in found:
         for key in record:
             positions.setdefault(key, len(positions))
         check_width(label, len(positions), len(rows) + 1)
-        rows.append(Row(line, [record.get(key, "") for key in positions]))
-    return Grid.of(label, description, rows, list(positions))
+        rows.append(TextRow(line, [record.get(key, "") for key in positions]))
+    return RawTable.of(label, description, rows, list(positions))
 
 
-def _rows(found: Iterable[tuple[int, Record]], headers: list[str]) -> list[Row]:
-    return [Row(line, [record.get(key, "") for key in headers]) for line, record in found]
+def _rows(found: Iterable[tuple[int, Record]], headers: list[str]) -> list[TextRow]:
+    return [TextRow(line, [record.get(key, "") for key in headers]) for line, record in found]
 
 
 def _cells(

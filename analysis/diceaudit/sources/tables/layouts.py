@@ -7,10 +7,10 @@ from diceaudit.rules import Dice
 from diceaudit.sources.contract import Hints
 from diceaudit.sources.fit import likely_dice
 from diceaudit.sources.tables import bare, counts_across, counts_down, named_dice, roll_rows, series
-from diceaudit.sources.tables.column import Column
-from diceaudit.sources.tables.frame import Frame, option
+from diceaudit.sources.tables.column import SampledColumn
+from diceaudit.sources.tables.frame import TidiedTable, option
 from diceaudit.sources.tables.headers import DICE_KIND, is_never_dice
-from diceaudit.sources.tables.plan import Plan
+from diceaudit.sources.tables.plan import TableLayout
 from diceaudit.sources.tables.roles import (
     EVERY_COLUMN,
     Roles,
@@ -18,7 +18,7 @@ from diceaudit.sources.tables.roles import (
     find_index,
     given_roles,
 )
-from diceaudit.sources.tables.unheaded import plan_unheaded
+from diceaudit.sources.tables.unheaded import unheaded_layout
 from diceaudit.sources.tables.values import whole
 
 _BESIDE_SERIES = {"roll_index", "order", "rolled_at", "clock", "count"}
@@ -27,28 +27,28 @@ _ROWS_TO_TELL_FACES = 6
 _A_PLAYER = r"(player|seat|p)\d+"
 
 
-def plan_for(frame: Frame, hints: Hints) -> Plan:
-    if not frame.body:
-        raise frame.no_rolls("it has no rows of numbers.")
-    roles = given_roles(frame, hints)
-    if not frame.headed and not roles.found.keys() & {"total", "die1", "rolls", "counts"}:
-        return plan_unheaded(roles)
+def layout_of(table: TidiedTable, hints: Hints) -> TableLayout:
+    if not table.body:
+        raise table.no_rolls("it has no rows of numbers.")
+    roles = given_roles(table, hints)
+    if not table.headed and not roles.found.keys() & {"total", "die1", "rolls", "counts"}:
+        return unheaded_layout(roles)
     if _is_titled_list(roles):
-        return bare.plan(roles)
+        return bare.layout(roles)
     find_context(roles)
     return (
         _lists(roles)
         or counts_across.under_headers(roles)
         or counts_down.column_per_game(roles)
         or _numbered_rolls(roles)
-        or named_dice.plan(roles)
+        or named_dice.layout(roles)
         or _unnamed_dice(roles)
     )
 
 
 def _is_titled_list(roles: Roles) -> bool:
     """Whether the one header is just a title, over lines of rolls."""
-    if roles.found or len(roles.spare) != 1 or roles.frame.grid.headers is not None:
+    if roles.found or len(roles.spare) != 1 or roles.table.raw.headers is not None:
         return False
     (column,), dice = roles.spare, roles.dice
     if column.role not in (None, "total") or not column.lists or _is_keyed(column):
@@ -57,12 +57,12 @@ def _is_titled_list(roles: Roles) -> bool:
     return not (one_roll and len(column.cells) > 1) and not _could_be_counts(column, dice)
 
 
-def _is_keyed(column: Column) -> bool:
+def _is_keyed(column: SampledColumn) -> bool:
     """Whether its lists are like `2:1, 3:4`."""
     return all(":" in item for items in column.lists for item in items)
 
 
-def _lists(roles: Roles) -> Plan | None:
+def _lists(roles: Roles) -> TableLayout | None:
     """A game to a row, with its rolls or its counts as a list in one cell."""
     found = roles.found
     if not found.keys() & {"total", "die1", "rolls", "counts"}:
@@ -87,22 +87,22 @@ def _find_list(roles: Roles) -> None:
         roles.take("counts", listed)
 
 
-def _could_be_counts(column: Column, dice: Dice) -> bool:
+def _could_be_counts(column: SampledColumn, dice: Dice) -> bool:
     lists = column.lists
     if any(len(items) != len(dice.totals) for items in lists):
         return False
     return len(lists) > 1 or any(whole(item) not in dice.totals for item in lists[0])
 
 
-def _which_list(roles: Roles, column: Column) -> InputError:
-    return roles.frame.ask(
+def _which_list(roles: Roles, column: SampledColumn) -> InputError:
+    return roles.table.ask(
         f"the lists in {column} could be rolls or counts",
         ("If they are rolls in order", option("rolls", column)),
         ("If they count each total", option("counts", column)),
     )
 
 
-def _numbered_rolls(roles: Roles) -> Plan | None:
+def _numbered_rolls(roles: Roles) -> TableLayout | None:
     """`Roll 1` to `Roll 70` are not seventy dice, but one game's rolls."""
     columns, dice = named_dice.faces(roles), roles.dice
     as_rolls = all(
@@ -122,7 +122,7 @@ def _numbered_rolls(roles: Roles) -> Plan | None:
     return series.across_columns(roles, columns)
 
 
-def _unnamed_dice(roles: Roles) -> Plan:
+def _unnamed_dice(roles: Roles) -> TableLayout:
     """Columns under any names are dice only if every one of them fits."""
     dice = roles.dice
     find_index(roles)
@@ -141,23 +141,23 @@ def _unnamed_dice(roles: Roles) -> Plan:
     if spare and alone and roles.is_open("total"):
         as_faces = len(spare) == dice.count > 1 and all(c.fits_faces(dice) for c in spare)
         as_totals = all(column.fits_totals(dice) for column in spare)
-        if as_faces and (not as_totals or len(roles.frame.body) >= _ROWS_TO_TELL_FACES):
+        if as_faces and (not as_totals or len(roles.table.body) >= _ROWS_TO_TELL_FACES):
             roles.take_faces(spare)
-            return counts_down.beside_dice(roles) or roll_rows.plan(roles)
+            return counts_down.beside_dice(roles) or roll_rows.layout(roles)
         if as_totals and len(spare) == 1:
             roles.take("total", spare)
-            return counts_down.beside_dice(roles) or roll_rows.plan(roles)
+            return counts_down.beside_dice(roles) or roll_rows.layout(roles)
         if as_totals and not as_faces:
             return counts_down.per_die(roles, spare) or _games_or_players(roles, spare)
     raise _unexplained(roles, spare, alone)
 
 
-def _games_or_players(roles: Roles, columns: list[Column]) -> Plan:
+def _games_or_players(roles: Roles, columns: list[SampledColumn]) -> TableLayout:
     """One player's rolls, taken as a game, would seem to break a deck's rule."""
     if roles.dice.count > 1 and not any(c.key.startswith(("game", "match")) for c in columns):
         as_players = f"--column rolls={EVERY_COLUMN}"
         if "order" in roles.found or all(re.fullmatch(_A_PLAYER, c.key) for c in columns):
-            raise roles.frame.ask(
+            raise roles.table.ask(
                 f"columns such as {columns[0]} could be players or games",
                 ("If they are players, who roll from left to right", as_players),
                 ("If each is a game", f"--column total={EVERY_COLUMN}"),
@@ -166,14 +166,14 @@ def _games_or_players(roles: Roles, columns: list[Column]) -> Plan:
     return series.down_columns(roles, columns)
 
 
-def _unexplained(roles: Roles, spare: list[Column], alone: bool) -> InputError:
-    frame, dice = roles.frame, roles.dice
+def _unexplained(roles: Roles, spare: list[SampledColumn], alone: bool) -> InputError:
+    table, dice = roles.table, roles.dice
     for column in spare:
         if column.lists and not column.holds_faces(dice):
             return _which_list(roles, column)
-    for column in (c for c in frame.columns if c.role == "total" and c.filled and c.is_time):
+    for column in (c for c in table.columns if c.role == "total" and c.filled and c.is_time):
         return InputError(
-            f"{frame.grid.label} has dates under {column}: a spreadsheet turns 3-4 into one. "
+            f"{table.raw.label} has dates under {column}: a spreadsheet turns 3-4 into one. "
             "Format the column as text and enter the dice again, or write them as 3+4."
         )
     answers = []
@@ -191,15 +191,15 @@ def _unexplained(roles: Roles, spare: list[Column], alone: bool) -> InputError:
         answers.append(("If each column is a game or a die", f"--column total={EVERY_COLUMN}"))
     absent = "".join(f" {note}" for note in roles.notes)
     if answers:
-        return InputError(f"{frame.ask('no column is named as the dice', *answers)}{absent}")
-    names = ", ".join(str(column) for column in frame.columns[:12])
-    return frame.no_rolls(
+        return InputError(f"{table.ask('no column is named as the dice', *answers)}{absent}")
+    names = ", ".join(str(column) for column in table.columns[:12])
+    return table.no_rolls(
         f"no column is named as the dice, or fits {dice}. Its columns are {names}. If one is the "
         f"roll, add --column total=HEADER, and --rule if the dice are not {dice}.{absent}"
     )
 
 
-def _other_dice(columns: list[Column]) -> Dice | None:
+def _other_dice(columns: list[SampledColumn]) -> Dice | None:
     numbers = [number for column in columns for number in column.numbers if 1 <= number <= 100]
     likely = numbers and likely_dice(min(numbers), max(numbers), sum(numbers) / len(numbers))
     return likely if likely and all(column.fits_totals(likely) for column in columns) else None

@@ -5,7 +5,7 @@ from itertools import combinations
 from diceaudit.errors import InputError
 from diceaudit.sources.fit import usual_sides
 from diceaudit.sources.tables import counts_down, roll_rows, series
-from diceaudit.sources.tables.column import Column
+from diceaudit.sources.tables.column import SampledColumn
 from diceaudit.sources.tables.frame import option
 from diceaudit.sources.tables.headers import (
     COLOURS,
@@ -16,11 +16,11 @@ from diceaudit.sources.tables.headers import (
     die_number,
     speaks_of_dice,
 )
-from diceaudit.sources.tables.plan import Plan
+from diceaudit.sources.tables.plan import TableLayout
 from diceaudit.sources.tables.roles import Roles, find_index
 
 
-def plan(roles: Roles) -> Plan | None:
+def layout(roles: Roles) -> TableLayout | None:
     found, dice = roles.found, roles.dice
     columns = _chosen_faces(roles)
     roles.take("total", _totals(roles, columns))
@@ -45,13 +45,13 @@ def plan(roles: Roles) -> Plan | None:
     roles.take_faces(columns)
     _refuse_shifted(roles)
     find_index(roles)
-    return counts_down.beside_dice(roles) or roll_rows.plan(roles)
+    return counts_down.beside_dice(roles) or roll_rows.layout(roles)
 
 
-def faces(roles: Roles) -> list[Column]:
+def faces(roles: Roles) -> list[SampledColumn]:
     """The free columns that are named as single dice, in the dice's order."""
     taken = set(roles.found.values())
-    numbered = [(die_number(c.header), c) for c in roles.frame.columns if c not in taken]
+    numbered = [(die_number(c.header), c) for c in roles.table.columns if c not in taken]
     named = [(n, c) for n, c in numbered if n is not None and (c.filled or c.key[:3] == "die")]
     # d1 and d2 are the first and second dice, but d20 is a kind of die.
     numbers = {number for number, _ in named}
@@ -63,7 +63,7 @@ def faces(roles: Roles) -> list[Column]:
     return [column for _, column in sorted(named, key=lambda pair: pair[0])]
 
 
-def _chosen_faces(roles: Roles) -> list[Column]:
+def _chosen_faces(roles: Roles) -> list[SampledColumn]:
     found = roles.found
     given = roll_rows.face_roles(found)
     named = faces(roles)
@@ -80,9 +80,9 @@ def _chosen_faces(roles: Roles) -> list[Column]:
     return named or _unnamed_faces(roles)
 
 
-def _unnamed_faces(roles: Roles) -> list[Column]:
+def _unnamed_faces(roles: Roles) -> list[SampledColumn]:
     """Dice that share one header or go by their colours, or that a total vouches for."""
-    dice, columns = roles.dice, roles.frame.columns
+    dice, columns = roles.dice, roles.table.columns
     fitting = [c for c in roles.spare if c.fits_faces(dice) and c.key not in SUMS][:12]
     groups = [[c for c in fitting if c.key in names] for names in (("die", "dice"), COLOURS)]
     for first in (column for column in fitting if column.role == "total" and dice.count > 1):
@@ -92,14 +92,14 @@ def _unnamed_faces(roles: Roles) -> list[Column]:
     for group in groups:
         if len(group) >= 2 and dice.count in (1, len(group)):
             return group
-    for total in roles.named("total") if dice.count == 2 and len(roles.frame.body) >= 3 else []:
+    for total in roles.named("total") if dice.count == 2 and len(roles.table.body) >= 3 else []:
         for pair in combinations(fitting, 2):
             if total not in pair and total.sums(list(pair)):
                 return list(pair)
     return []
 
 
-def _totals(roles: Roles, dice_columns: list[Column]) -> list[Column]:
+def _totals(roles: Roles, dice_columns: list[SampledColumn]) -> list[SampledColumn]:
     """The columns that are named as the roll and look it, best first."""
     if not roles.is_open("total"):
         return []
@@ -109,7 +109,7 @@ def _totals(roles: Roles, dice_columns: list[Column]) -> list[Column]:
             c
             for c in named
             if c.sums(dice_columns)
-            or (c.key in SUMS and not roles.frame.divides(c, dice_columns[0]))
+            or (c.key in SUMS and not roles.table.divides(c, dice_columns[0]))
         ]
     named += [
         column
@@ -124,18 +124,18 @@ def _totals(roles: Roles, dice_columns: list[Column]) -> list[Column]:
     if len(paired) == 1 and len(candidates) == 2:
         roles.found["stated_total"] = next(c for c in candidates if c not in paired)
         return paired
-    headers = {column.header for column in roles.frame.columns}
+    headers = {column.header for column in roles.table.columns}
     own_names = "total" in headers and headers & {"game_id", "roll_index"}
     if len({tuple(column.cells) for column in candidates}) > 1 and not own_names:
         rivals = sorted(candidates, key=lambda column: column.position)[:4]
-        raise roles.frame.ask(
+        raise roles.table.ask(
             f"{' and '.join(map(str, rivals))} could each be the roll",
             *((f"If it is {column}", option("total", column)) for column in rivals),
         )
     return candidates
 
 
-def _likeliest(roles: Roles, named: list[Column]) -> list[Column]:
+def _likeliest(roles: Roles, named: list[SampledColumn]) -> list[SampledColumn]:
     dice, only_column = roles.dice, len(roles.spare) == 1
     if any(c.header == "total" for c in named) and "roll_index" in {c.header for c in roles.spare}:
         return [column for column in named if column.header == "total"]
@@ -162,22 +162,22 @@ def _likeliest(roles: Roles, named: list[Column]) -> list[Column]:
 
 def _refuse_shifted(roles: Roles) -> None:
     """Rows that are all longer than the header may lie under the wrong names."""
-    extra = [c for c in roles.spare if c.position >= roles.frame.header_width and c.is_numeric]
-    if extra and roles.frame.headed and not roles.given & {"total", "die1"}:
+    extra = [c for c in roles.spare if c.position >= roles.table.header_width and c.is_numeric]
+    if extra and roles.table.headed and not roles.given & {"total", "die1"}:
         raise InputError(
-            f"{roles.frame.grid.label} has more columns of numbers than headers, so they cannot "
+            f"{roles.table.raw.label} has more columns of numbers than headers, so they cannot "
             "be matched. Give every column a header."
         )
 
 
-def _too_many(roles: Roles, columns: list[Column]) -> InputError:
+def _too_many(roles: Roles, columns: list[SampledColumn]) -> InputError:
     dice, first = roles.dice, columns[0]
     second = next((column for column in columns if column.key != first.key), columns[1])
     only_two = f"{option('die1', first)} {option('die2', second)}"
     if len({column.key for column in columns}) < len(columns):
         doubt = "several tables stand side by side, and each needs a sheet or file of its own"
-        return roles.frame.ask(doubt, ("To read the first", only_two))
-    return roles.frame.ask(
+        return roles.table.ask(doubt, ("To read the first", only_two))
+    return roles.table.ask(
         f"it has {len(columns)} columns of dice, and the rule rolls {dice}",
         (
             "If they are rolled together",
@@ -188,9 +188,9 @@ def _too_many(roles: Roles, columns: list[Column]) -> InputError:
     )
 
 
-def _too_few(roles: Roles, face: Column) -> InputError:
+def _too_few(roles: Roles, face: SampledColumn) -> InputError:
     others = [c for c in roles.spare if c is not face and c.fits_faces(roles.dice)]
-    return roles.frame.ask(
+    return roles.table.ask(
         f"only {face} is named as a die, and the rule rolls {roles.dice}",
         ("If it is rolled alone", f"--rule independent:dice=d{_sides(roles, [face])}"),
         ("If it holds totals", option("total", face)),
@@ -201,6 +201,6 @@ def _too_few(roles: Roles, face: Column) -> InputError:
     )
 
 
-def _sides(roles: Roles, columns: list[Column]) -> int:
+def _sides(roles: Roles, columns: list[SampledColumn]) -> int:
     highest = max((number for column in columns for number in column.numbers), default=0)
     return max(roles.dice.sides, usual_sides(highest) or 0)

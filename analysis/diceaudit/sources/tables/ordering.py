@@ -5,17 +5,17 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from diceaudit.sources.tables.batch import Batch, Mask
+from diceaudit.sources.tables.batch import GameRows, Mask
 from diceaudit.sources.tables.dates import DAY, NO_TIME
-from diceaudit.sources.tables.plan import Plan, Remarks
+from diceaudit.sources.tables.plan import Remarks, TableLayout
 
-Blame = Callable[[Batch, int, str], None]
+Reject = Callable[[GameRows, int, str], None]
 """Sets aside the game that a row belongs to."""
 
 _HALF_A_CLOCK = 11 * DAY // 24
 
 
-def in_order(batch: Batch, plan: Plan, remarks: Remarks, blame: Blame) -> Batch:
+def in_order(batch: GameRows, layout: TableLayout, remarks: Remarks, reject: Reject) -> GameRows:
     """Each roll once, with its `index` from 1 and, where times are known, its `moment`."""
     _add_moments(batch)
     rolled = batch["total"] > 0
@@ -24,23 +24,25 @@ def in_order(batch: Batch, plan: Plan, remarks: Remarks, blame: Blame) -> Batch:
         numbered = batch["roll_index"] >= 0
         indexed = batch.highest(numbered & rolled)
         for row in batch.firsts(rolled & ~numbered & batch.per_row(indexed)):
-            blame(batch, row, "The roll has no number, though others in its game have. Fill it in.")
+            reject(
+                batch, row, "The roll has no number, though others in its game have. Fill it in."
+            )
     batch = _sorted(batch, indexed, remarks)
     index = batch.rank + 1
-    if indexed.any() and not plan.index_runs_on:
+    if indexed.any() and not layout.index_runs_on:
         written = batch["roll_index"]
-        from_zero = batch.highest(written == 0) | (plan.index_from == 0)
+        from_zero = batch.highest(written == 0) | (layout.index_from == 0)
         index = np.where(batch.per_row(indexed), written + batch.per_row(from_zero), index)
     batch.with_column("index", index)
     if not rolled.all():
         batch = batch.taken(np.flatnonzero(batch["total"] > 0))
     if not indexed.any() or not len(batch.ids):
         return batch
-    batch = _without_repeats(batch, remarks, blame)
-    return batch.with_column("index", batch.rank + 1) if plan.index_runs_on else batch
+    batch = _without_repeats(batch, remarks, reject)
+    return batch.with_column("index", batch.rank + 1) if layout.index_runs_on else batch
 
 
-def _add_moments(batch: Batch) -> None:
+def _add_moments(batch: GameRows) -> None:
     if "clock" not in batch:
         if "rolled_at" in batch:
             batch.with_column("moment", batch["rolled_at"])
@@ -51,7 +53,7 @@ def _add_moments(batch: Batch) -> None:
     batch.with_column("moment", np.where(known, day + np.where(known, clock, 0), day))
 
 
-def _sorted(batch: Batch, indexed: Mask, remarks: Remarks) -> Batch:
+def _sorted(batch: GameRows, indexed: Mask, remarks: Remarks) -> GameRows:
     """By index, else by time, else by round; and as written among equals."""
     key = np.zeros(len(batch.game), np.int64)
     unsettled = ~indexed
@@ -85,7 +87,7 @@ def _stable_order(game: NDArray[np.integer], key: NDArray[np.int64]) -> NDArray[
     return np.lexsort((key, game))
 
 
-def _without_repeats(batch: Batch, remarks: Remarks, blame: Blame) -> Batch:
+def _without_repeats(batch: GameRows, remarks: Remarks, reject: Reject) -> GameRows:
     index = batch["roll_index"]
     again = batch.continues & (index[1:] == index[:-1]) & (index[1:] >= 0)
     if not again.any():
@@ -98,7 +100,7 @@ def _without_repeats(batch: Batch, remarks: Remarks, blame: Blame) -> Batch:
             differs[later] |= here != above
     lines = batch["line"]
     for row in batch.firsts(differs):
-        blame(
+        reject(
             batch,
             row,
             f"Roll {index[row]} differs from the roll {index[row]} on {remarks.unit} "

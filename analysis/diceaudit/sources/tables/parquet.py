@@ -15,9 +15,9 @@ from diceaudit.sources.tables.grid import (
     ROWS_PER_PART,
     SAMPLE_ROWS,
     Cells,
-    Grid,
     NoRollsError,
     Part,
+    RawTable,
     trimmed,
 )
 from diceaudit.sources.tables.jsonrows import cell_text
@@ -26,7 +26,7 @@ _CELLS_PER_PART = 10 * ROWS_PER_PART
 _DAMAGE = (pa.ArrowException, OSError, ValueError, OverflowError)
 
 
-def open_grid(source: Source) -> Grid:
+def open_table(source: Source) -> RawTable:
     first, size = next(_batches(source), (None, 0))
     if first is None:
         raise NoRollsError(f"{source.label} holds no rolls: it has no rows.")
@@ -39,7 +39,7 @@ def open_grid(source: Source) -> Grid:
 
     sample = _cells(source, first.slice(0, SAMPLE_ROWS), 1).rows()
     headers = first.column_names
-    return Grid(source.label, "Parquet", sample, len(sample) == size, parts, size, headers)
+    return RawTable(source.label, "Parquet", sample, len(sample) == size, parts, size, headers)
 
 
 def typed_cells(table: pa.Table, first_line: int) -> Cells:

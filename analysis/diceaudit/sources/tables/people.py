@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from diceaudit.errors import InputError
 from diceaudit.rolls.games import FACT, offsets_of
 from diceaudit.rules import MAX_SEATS
-from diceaudit.sources.tables.batch import Batch, Mask
+from diceaudit.sources.tables.batch import GameRows, Mask
 from diceaudit.sources.tables.grid import encoded, flags
 from diceaudit.sources.tables.headers import GROUP_PREFIX
 from diceaudit.sources.tables.plan import Remarks
@@ -22,7 +22,7 @@ _NOBODY = pa.array(["", "NULL", "null", "\\N"])
 Codes = NDArray[np.int64]
 
 
-def seats_of(batch: Batch, remarks: Remarks) -> tuple[NDArray[np.uint8], Mask, pa.Array | None]:
+def seats_of(batch: GameRows, remarks: Remarks) -> tuple[NDArray[np.uint8], Mask, pa.Array | None]:
     """Each roll's seat, which games had theirs as numbers, and each game's player ids."""
     seats = batch["seat"] if "seat" in batch else np.zeros(len(batch.game), np.uint8)
     numbered = batch.highest(seats) > 0
@@ -38,7 +38,7 @@ def seats_of(batch: Batch, remarks: Remarks) -> tuple[NDArray[np.uint8], Mask, p
     return seats, numbered, _player_ids(batch, seats, *people, remarks) if people else None
 
 
-def facts_of(batch: Batch, label: str) -> pa.Array | None:
+def facts_of(batch: GameRows, label: str) -> pa.Array | None:
     columns = [name for name in batch.rows.column_names if name.startswith(GROUP_PREFIX)]
     if not columns:
         return None
@@ -67,14 +67,14 @@ def coded(column: pa.Array, fold: bool = False) -> tuple[Codes, pa.Array]:
     return places.take(codes), values
 
 
-def _pairs(batch: Batch, codes: Codes) -> tuple[Codes, Codes]:
+def _pairs(batch: GameRows, codes: Codes) -> tuple[Codes, Codes]:
     """Numbers each game's distinct codes as they first come; and gives each one's first row."""
     keys = pa.array((batch.game.astype(np.int64) << 32) + codes)
     pair = keys.dictionary_encode().indices.to_numpy().astype(np.int64)
     return pair, np.flatnonzero(np.diff(np.maximum.accumulate(pair), prepend=-1))
 
 
-def _by_first_roll(batch: Batch, codes: Codes) -> Codes:
+def _by_first_roll(batch: GameRows, codes: Codes) -> Codes:
     pair, firsts = _pairs(batch, codes)
     named = codes[firsts] >= 0
     count = np.cumsum(named)
@@ -83,7 +83,7 @@ def _by_first_roll(batch: Batch, codes: Codes) -> Codes:
 
 
 def _player_ids(
-    batch: Batch, seats: NDArray[np.uint8], codes: Codes, values: pa.Array, remarks: Remarks
+    batch: GameRows, seats: NDArray[np.uint8], codes: Codes, values: pa.Array, remarks: Remarks
 ) -> pa.Array:
     known = np.flatnonzero((codes >= 0) & (seats > 0))
     sizes = batch.highest(seats * (codes >= 0)).astype(np.int64)
@@ -101,7 +101,7 @@ def _player_ids(
     return pa.ListArray.from_arrays(offsets.astype(np.int32), ids, mask=pa.array(sizes == 0))
 
 
-def _facts(batch: Batch, column: str, label: str) -> tuple[NDArray[Any], pa.Array]:
+def _facts(batch: GameRows, column: str, label: str) -> tuple[NDArray[Any], pa.Array]:
     """The facts of one column, and the game of each."""
     text = batch.text(column)
     lower = pc.ascii_lower(text)

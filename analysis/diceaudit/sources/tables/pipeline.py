@@ -17,19 +17,21 @@ from diceaudit.sources.contract import Hints, Reading, line_word
 from diceaudit.sources.spool import Spool
 from diceaudit.sources.tables import dates, grouping
 from diceaudit.sources.tables.assemble import Assembler
-from diceaudit.sources.tables.decode import decode
-from diceaudit.sources.tables.frame import Frame
-from diceaudit.sources.tables.plan import Plan, Remarks, RollCells
+from diceaudit.sources.tables.decode import validate
+from diceaudit.sources.tables.frame import TidiedTable
+from diceaudit.sources.tables.plan import Remarks, RollCells, TableLayout
 from diceaudit.sources.tables.values import shown
 
 Result = TypeVar("Result")
 
 
-def read_table(frame: Frame, plan: Plan, format_name: str, hints: Hints) -> Iterator[Reading]:
+def read_table(
+    table: TidiedTable, layout: TableLayout, format_name: str, hints: Hints
+) -> Iterator[Reading]:
     """The whole table is read, and held, before any of it is given out."""
-    order = _DateOrder(frame, plan, hints.date_order)
+    order = _DateOrder(table, layout, hints.date_order)
     attempt = partial(
-        _readings, frame, plan, format_name, order, 1 if frame.grid.complete else hints.threads
+        _readings, table, layout, format_name, order, 1 if table.raw.complete else hints.threads
     )
     try:
         return Spool(attempt(scattered=False)).drain()
@@ -39,23 +41,28 @@ def read_table(frame: Frame, plan: Plan, format_name: str, hints: Hints) -> Iter
 
 
 def _readings(
-    frame: Frame, plan: Plan, format_name: str, order: "_DateOrder", threads: int, scattered: bool
+    table: TidiedTable,
+    layout: TableLayout,
+    format_name: str,
+    order: "_DateOrder",
+    threads: int,
+    scattered: bool,
 ) -> Iterator[Reading]:
-    grid, remarks = frame.grid, Remarks(line_word(format_name))
-    assembler = Assembler(grid.label, frame.name, format_name, plan, remarks)
+    raw, remarks = table.raw, Remarks(line_word(format_name))
+    assembler = Assembler(raw.label, table.name, format_name, layout, remarks)
 
-    def decoded(part: Callable[[], RollCells]) -> pa.Table:
-        return decode(_in_sections(part(), frame, plan), plan, order, remarks)
+    def validated(part: Callable[[], RollCells]) -> pa.Table:
+        return validate(_in_sections(part(), table, layout), layout, order, remarks)
 
     with ThreadPoolExecutor(threads) as pool:
         run = partial(_in_turn, pool=pool, ahead=threads if threads > 1 else 0)
         tables = grouping.with_ids_filled(
-            run(partial(decoded, part) for part in plan.parts(remarks)), frame.name
+            run(partial(validated, part) for part in layout.parts(remarks)), table.name
         )
         if scattered:
-            batches = grouping.dealt(tables, grid.label, grid.size * plan.rolls_per_row)
+            batches = grouping.partitioned(tables, raw.label, raw.size * layout.rolls_per_row)
         else:
-            batches = grouping.between_games(tables, grid.label)
+            batches = grouping.between_games(tables, raw.label)
         waiting = None
         for reading in run(partial(assembler, batch) for batch in batches):
             if len(reading.games) or reading.set_aside:
@@ -63,10 +70,10 @@ def _readings(
                     yield waiting
                 waiting = reading
     if waiting is None:
-        raise frame.no_rolls("its columns of dice are empty.")
-    notes = [f"Read as {grid.description}, with {plan.summary}.", *plan.notes, *order.notes]
-    if frame.sections and plan.named_after_file:
-        notes.append(f"Each heading, such as {shown(frame.sections[0][1])}, begins a game.")
+        raise table.no_rolls("its columns of dice are empty.")
+    notes = [f"Read as {raw.description}, with {layout.summary}.", *layout.notes, *order.notes]
+    if table.sections and layout.named_after_file:
+        notes.append(f"Each heading, such as {shown(table.sections[0][1])}, begins a game.")
     yield replace(waiting, notes=notes + remarks.sentences())
 
 
@@ -86,15 +93,15 @@ def _in_turn(
         yield pending.popleft().result()
 
 
-def _in_sections(cells: RollCells, frame: Frame, plan: Plan) -> RollCells:
-    if plan.breaks:
-        numbers = pa.array(np.searchsorted(plan.breaks, cells.lines, side="right") + 1)
-        ids = pc.binary_join_element_wise(frame.name, numbers.cast(pa.string()), "/")
+def _in_sections(cells: RollCells, table: TidiedTable, layout: TableLayout) -> RollCells:
+    if layout.breaks:
+        numbers = pa.array(np.searchsorted(layout.breaks, cells.lines, side="right") + 1)
+        ids = pc.binary_join_element_wise(table.name, numbers.cast(pa.string()), "/")
         return RollCells(cells.lines, cells.columns | {"game_id": ids})
-    if not frame.sections or not plan.named_after_file or plan.counts_only:
+    if not table.sections or not layout.named_after_file or layout.counts_only:
         return cells
-    lines, names = zip(*frame.sections, strict=True)
-    ids = pa.array([frame.name, *names]).take(np.searchsorted(lines, cells.lines))
+    lines, names = zip(*table.sections, strict=True)
+    ids = pa.array([table.name, *names]).take(np.searchsorted(lines, cells.lines))
     if "game_id" in cells.columns:
         ids = pc.binary_join_element_wise(ids, cells.columns["game_id"], "/")
     return RollCells(cells.lines, cells.columns | {"game_id": ids})
@@ -103,8 +110,8 @@ def _in_sections(cells: RollCells, frame: Frame, plan: Plan) -> RollCells:
 class _DateOrder:
     """Whether the day or the month comes first: as the user says, or as some date shows."""
 
-    def __init__(self, frame: Frame, plan: Plan, given: str | None) -> None:
-        self._frame, self._plan, self._order = frame, plan, given
+    def __init__(self, table: TidiedTable, layout: TableLayout, given: str | None) -> None:
+        self._table, self._layout, self._order = table, layout, given
         self._lock = Lock()
         self.notes: list[str] = []
 
@@ -116,7 +123,7 @@ class _DateOrder:
 
     def _shown(self, cell: str) -> str:
         orders: set[str] = set()
-        for part in self._plan.parts(Remarks()):
+        for part in self._layout.parts(Remarks()):
             columns = part().columns
             if "rolled_at" in columns and (orders := dates.orders_shown(columns["rolled_at"])):
                 break
@@ -124,7 +131,7 @@ class _DateOrder:
             return orders.pop()
         if not orders and re.search(r"\d\. ?\d+\. ?\d", cell):
             return dates.DAY_FIRST  # Nobody who puts the month first writes dots.
-        raise self._frame.ask(
+        raise self._table.ask(
             f"in dates such as {shown(cell)}, day and month cannot be told apart",
             ("If the day comes first", f"--date-order {dates.DAY_FIRST}"),
             ("If the month does", f"--date-order {dates.MONTH_FIRST}"),

@@ -49,7 +49,7 @@ RollParts = Iterator[Callable[[], RollCells]]
 
 
 @dataclass(frozen=True)
-class Plan:
+class TableLayout:
     """How to read one table."""
 
     parts: Callable[[Remarks], RollParts]

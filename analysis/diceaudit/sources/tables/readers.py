@@ -11,9 +11,9 @@ from diceaudit.errors import InputError
 from diceaudit.sources.contract import Hints, Reader, Reading, Source
 from diceaudit.sources.discover import printable
 from diceaudit.sources.tables import delimited, jsontext, parquet, text, workbook
-from diceaudit.sources.tables.frame import Frame, frame_of
-from diceaudit.sources.tables.grid import Grid, NoRollsError
-from diceaudit.sources.tables.layouts import plan_for
+from diceaudit.sources.tables.frame import TidiedTable, tidied
+from diceaudit.sources.tables.grid import NoRollsError, RawTable
+from diceaudit.sources.tables.layouts import layout_of
 from diceaudit.sources.tables.panels import panels
 from diceaudit.sources.tables.pipeline import read_table
 from diceaudit.sources.tables.values import shown
@@ -25,21 +25,21 @@ _OF_SCORES = re.compile(
 )
 
 
-def _read(grid: Grid, name: str, format_name: str, hints: Hints) -> Iterator[Reading]:
-    return _read_frame(frame_of(grid, name), format_name, hints)
+def _read(raw: RawTable, name: str, format_name: str, hints: Hints) -> Iterator[Reading]:
+    return _read_tidied(tidied(raw, name), format_name, hints)
 
 
-def _read_frame(frame: Frame, format_name: str, hints: Hints) -> Iterator[Reading]:
-    tables = [(panel, plan_for(panel, hints)) for panel in panels(frame, hints)]
-    return chain(*(read_table(panel, plan, format_name, hints) for panel, plan in tables))
+def _read_tidied(table: TidiedTable, format_name: str, hints: Hints) -> Iterator[Reading]:
+    tables = [(panel, layout_of(panel, hints)) for panel in panels(table, hints)]
+    return chain(*(read_table(panel, layout, format_name, hints) for panel, layout in tables))
 
 
 def _read_text(source: Source, hints: Hints) -> Iterator[Reading]:
-    yield from _read(delimited.open_grid(source), source.name, "text-table", hints)
+    yield from _read(delimited.open_table(source), source.name, "text-table", hints)
 
 
 def _read_parquet(source: Source, hints: Hints) -> Iterator[Reading]:
-    yield from _read(parquet.open_grid(source), source.name, "parquet", hints)
+    yield from _read(parquet.open_table(source), source.name, "parquet", hints)
 
 
 def _read_json(source: Source, hints: Hints) -> Iterator[Reading]:
@@ -69,8 +69,8 @@ def _read_workbook(source: Source, hints: Hints) -> Iterator[Reading]:
             continue
         label = f"{source.label}, sheet {shown(sheet.name)}," if len(sheets) > 1 else source.label
         try:
-            frame = frame_of(Grid.of(label, "a spreadsheet", sheet.rows), source.name)
-            tables[sheet.name] = frame, plan_for(panels(frame, hints)[0], hints)
+            table = tidied(RawTable.of(label, "a spreadsheet", sheet.rows), source.name)
+            tables[sheet.name] = table, layout_of(panels(table, hints)[0], hints)
         except InputError as error:
             problems.append((sheet.name, error))
     if not all(map(_OF_SCORES.fullmatch, tables)):
@@ -80,21 +80,21 @@ def _read_workbook(source: Source, hints: Hints) -> Iterator[Reading]:
                 f"The sheet {shown(name)} was left out, as scores can look like rolls. If it "
                 "holds rolls, rename it."
             )
-    if not all(plan.counts_only for _, plan in tables.values()):
-        for name in [name for name, (_, plan) in tables.items() if plan.counts_only]:
+    if not all(layout.counts_only for _, layout in tables.values()):
+        for name in [name for name, (_, layout) in tables.items() if layout.counts_only]:
             del tables[name]
             notes.append(
                 f"The counts on the sheet {shown(name)} were left out, as they may be the other "
                 "sheets' rolls again. To audit them, save that sheet as a file of its own."
             )
     readings: list[Reading] = []
-    for name, (frame, _) in tables.items():
+    for name, (table, _) in tables.items():
         try:
             if len(tables) > 1:
-                frame = replace(frame, name=f"{source.name}/{name}")
+                table = replace(table, name=f"{source.name}/{name}")
             member = printable(name) if len(tables) > 1 else ""
             readings += (
-                replace(r, member=member) for r in _read_frame(frame, "spreadsheet", hints)
+                replace(r, member=member) for r in _read_tidied(table, "spreadsheet", hints)
             )
         except InputError as error:
             problems.append((name, error))
@@ -102,7 +102,7 @@ def _read_workbook(source: Source, hints: Hints) -> Iterator[Reading]:
         problems.sort(key=lambda problem: isinstance(problem[1], NoRollsError))
         said = " ".join(str(error) for _, error in problems[:3])
         raise InputError(said or f"{source.label} holds no rolls: its sheets are empty or hidden.")
-    exported = any(c.header == "game_id" for frame, _ in tables.values() for c in frame.columns)
+    exported = any(c.header == "game_id" for table, _ in tables.values() for c in table.columns)
     if not exported and _ids_clash(readings):
         readings = [_under_sheet(reading) for reading in readings]
         notes.append("Sheets use the same names for other games, so each id starts with its sheet.")

@@ -9,8 +9,8 @@ from diceaudit.errors import InputError, did_you_mean
 from diceaudit.rules import MAX_SEATS, Dice, parse_rule
 from diceaudit.sources.contract import Hints
 from diceaudit.sources.modes import resolve_rule
-from diceaudit.sources.tables.column import Column
-from diceaudit.sources.tables.frame import Frame, option
+from diceaudit.sources.tables.column import SampledColumn
+from diceaudit.sources.tables.frame import TidiedTable, option
 from diceaudit.sources.tables.headers import (
     DICE_KIND,
     GROUP_PREFIX,
@@ -29,9 +29,9 @@ AT_BREAKS = "breaks"
 class Roles:
     """The columns' roles, as they are being settled."""
 
-    frame: Frame
+    table: TidiedTable
     hints: Hints
-    found: dict[str, Column] = field(default_factory=dict)
+    found: dict[str, SampledColumn] = field(default_factory=dict)
     given: set[str] = field(default_factory=set)
     """Roles that the user has settled, perhaps by giving them to no column."""
     for_every_column: set[str] = field(default_factory=set)
@@ -50,56 +50,56 @@ class Roles:
         return self.hints.dice or Dice()
 
     @property
-    def game(self) -> Column | None:
+    def game(self) -> SampledColumn | None:
         return self.found.get("game_id")
 
     @property
-    def player(self) -> Column | None:
+    def player(self) -> SampledColumn | None:
         roles = ("player_id", "player_name", "seat", "seat_name")
         return next((self.found[role] for role in roles if role in self.found), None)
 
     @property
-    def spare(self) -> list[Column]:
+    def spare(self) -> list[SampledColumn]:
         """Columns that hold something and have no role yet."""
         taken = set(self.found.values())
-        return [column for column in self.frame.columns if column not in taken and column.filled]
+        return [column for column in self.table.columns if column not in taken and column.filled]
 
     def is_open(self, role: str) -> bool:
         return role not in self.found and role not in self.given
 
-    def named(self, role: str) -> list[Column]:
+    def named(self, role: str) -> list[SampledColumn]:
         """The columns still free that go by one of the role's names, best name first."""
         taken = set(self.found.values())
-        columns = [c for c in self.frame.columns if c.role == role and c not in taken]
+        columns = [c for c in self.table.columns if c.role == role and c not in taken]
         return sorted(columns, key=lambda column: NAMES[role].index(column.key))
 
-    def take(self, role: str, columns: list[Column]) -> None:
+    def take(self, role: str, columns: list[SampledColumn]) -> None:
         """Give the role to the first of the columns, unless a namesake disagrees with it."""
         if not columns or not self.is_open(role):
             return
         best, *others = columns
         for other in others:
             if other.key == best.key and other.filled and other.cells != best.cells:
-                raise self.frame.ask(
+                raise self.table.ask(
                     f"two columns are called {best}",
                     ("To read the first", option(role, best)),
                     ("To read the other", option(role, other)),
                 )
         self.found[role] = best
 
-    def take_faces(self, columns: list[Column]) -> None:
+    def take_faces(self, columns: list[SampledColumn]) -> None:
         self.found.update({f"die{n}": column for n, column in enumerate(columns, 1)})
 
-    def take_named(self, role: str, suits: Callable[[Column], object]) -> None:
+    def take_named(self, role: str, suits: Callable[[SampledColumn], object]) -> None:
         """The roll table's own name is taken at its word; any other must have suitable values."""
         if self.is_open(role):
             self.take(role, [c for c in self.named(role) if c.key == key_of(role) or suits(c)])
 
 
-def given_roles(frame: Frame, hints: Hints) -> Roles:
-    roles = Roles(frame, hints)
+def given_roles(table: TidiedTable, hints: Hints) -> Roles:
+    roles = Roles(table, hints)
     for role, header in checked_columns(hints.columns).items():
-        column = _column_called(frame, header)
+        column = _column_called(table, header)
         if column:
             roles.found[role] = column
         elif header == EVERY_COLUMN and role in ("rolls", "count", "total"):
@@ -107,13 +107,13 @@ def given_roles(frame: Frame, hints: Hints) -> Roles:
             continue
         elif (role, header) == ("game_id", AT_BREAKS):
             roles.at_breaks = True
-            if any(column.header == "game_id" for column in frame.columns):
+            if any(column.header == "game_id" for column in table.columns):
                 continue  # One option serves many files.
         elif header:
             # One option serves many files, so a header that this file lacks is not an error.
-            strangers = [c.name for c in frame.columns if c.header and not c.role]
+            strangers = [c.name for c in table.columns if c.header and not c.role]
             if hint := did_you_mean(header, strangers):
-                raise InputError(f"{frame.grid.label} has no column {header!r}.{hint}")
+                raise InputError(f"{table.raw.label} has no column {header!r}.{hint}")
             roles.notes.append(f"It has no column {header!r}, so --column {role} did not apply.")
             continue
         roles.given.add(role)
@@ -124,10 +124,8 @@ def given_roles(frame: Frame, hints: Hints) -> Roles:
 
 def find_context(roles: Roles) -> None:
     """The roles that do not depend on which columns are the dice."""
-    frame = roles.frame
-    roles.take(
-        "game_id", [c for c in roles.named("game_id") if c.filled or not frame.grid.complete]
-    )
+    table = roles.table
+    roles.take("game_id", [c for c in roles.named("game_id") if c.filled or not table.raw.complete])
     roles.take_named(
         "rule", lambda c: c.key != "mode" or any(resolve_rule(m, {}).rule for m in set(c.filled))
     )
@@ -137,9 +135,9 @@ def find_context(roles: Roles) -> None:
     roles.take("players", [c for c in roles.named("players") if c.is_numeric or not c.filled])
     roles.take_named("player_id", lambda _: True)
     roles.take("payoffs", [c for c in roles.named("payoffs") if not c.is_numeric])
-    for column in frame.columns:
+    for column in table.columns:
         if column.role and column.role.startswith(GROUP_PREFIX):
-            roles.take(column.role, [c for c in frame.columns if c.role == column.role])
+            roles.take(column.role, [c for c in table.columns if c.role == column.role])
     _find_times(roles)
     _find_seats(roles)
     kinds = [
@@ -152,7 +150,7 @@ def find_context(roles: Roles) -> None:
         roles.take("dice", kinds)
 
 
-def find_index(roles: Roles, beside: Sequence[Column] = ()) -> None:
+def find_index(roles: Roles, beside: Sequence[SampledColumn] = ()) -> None:
     """The column that orders rolls, among those that the dice, or `beside`, have left."""
     spare = [column for column in roles.spare if column not in beside]
     roles.take("game_id", [column for column in spare if _labels_games(column)])
@@ -171,24 +169,24 @@ def find_index(roles: Roles, beside: Sequence[Column] = ()) -> None:
         roles.found["order"] = roles.found.pop("roll_index")
 
 
-def _column_called(frame: Frame, header: str) -> Column | None:
+def _column_called(table: TidiedTable, header: str) -> SampledColumn | None:
     if not header:
         return None
-    tests: list[Callable[[Column], bool]] = [
+    tests: list[Callable[[SampledColumn], bool]] = [
         lambda column: column.name == header,
         lambda column: column.name.casefold() == " ".join(header.casefold().split()),
         lambda column: bool(column.key) and column.key == key_of(header),
         lambda column: header == f"column {column.position + 1}",
         lambda column: header == str(column.position + 1) and not column.header,
     ]
-    return next((column for test in tests for column in frame.columns if test(column)), None)
+    return next((column for test in tests for column in table.columns if test(column)), None)
 
 
-def _holds_truths(column: Column) -> bool:
+def _holds_truths(column: SampledColumn) -> bool:
     return column.mostly(sum(truth(cell) >= 0 for cell in column.filled))
 
 
-def _holds_seats(column: Column, strict: bool = False) -> bool:
+def _holds_seats(column: SampledColumn, strict: bool = False) -> bool:
     if strict:
         return column.is_numeric or not column.filled
     return column.within(0, MAX_SEATS)
@@ -205,7 +203,7 @@ def _find_times(roles: Roles) -> None:
     if not named and roles.is_open("rolled_at"):
         others = [c for c in roles.spare if not c.role and not c.is_numeric]
         times = [c for c in others if re.search(r"\d[-/.: ]", c.filled[0]) and c.is_time]
-        times = times if len(times) == 1 or not roles.frame.headed else []
+        times = times if len(times) == 1 or not roles.table.headed else []
     roles.take("rolled_at", [c for c in times if not c.is_clock])
     day = roles.found.get("rolled_at")
     has_clock = day and (":" in "".join(day.filled[:5]) or day.within(10**8, 10**18))
@@ -228,20 +226,20 @@ def _find_seats(roles: Roles) -> None:
         roles.take("player_name", [c for c in roles.named("player") if c.filled])
 
 
-def _from_one(column: Column, roles: Roles) -> bool:
+def _from_one(column: SampledColumn, roles: Roles) -> bool:
     """Whether each game numbers its players 1, 2, 3, as seats are and people are not."""
     runs = [set(run) for run in column.by_game(roles.game)]
     return sum(max(run) <= len(run) for run in runs) >= len(runs) / 2
 
 
-def _labels_games(column: Column) -> bool:
+def _labels_games(column: SampledColumn) -> bool:
     if column.key not in ("id", "die", "dice", "set"):
         return False
     repeats = len(set(column.filled)) <= len(column.filled) / 2
     return repeats and (column.key == "id" or not column.is_numeric or column.comes_in_runs)
 
 
-def _numbers_rows(column: Column, roles: Roles) -> bool:
+def _numbers_rows(column: SampledColumn, roles: Roles) -> bool:
     first_and_nameless = not column.header and column.position == 0
     if column.is_sparse or not (column.key in VAGUE_INDEXES or first_and_nameless):
         return False
@@ -252,11 +250,11 @@ def _numbers_rows(column: Column, roles: Roles) -> bool:
     return column.counts_up(roles.game)
 
 
-def _is_distinct(column: Column, roles: Roles) -> bool:
+def _is_distinct(column: SampledColumn, roles: Roles) -> bool:
     return column.mostly(sum(len(set(run)) for run in column.by_game(roles.game)), 0.9)
 
 
-def _is_rounds(index: Column, roles: Roles) -> bool:
+def _is_rounds(index: SampledColumn, roles: Roles) -> bool:
     """Whether each number covers a turn of every player."""
     if index.is_sparse:
         return True

@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 
 from diceaudit.rules import Dice
 from diceaudit.sources.tables import divisions, events
-from diceaudit.sources.tables.column import Column
+from diceaudit.sources.tables.column import SampledColumn
 from diceaudit.sources.tables.frame import option
 from diceaudit.sources.tables.grid import Cells, Part, as_text
 from diceaudit.sources.tables.people import coded
-from diceaudit.sources.tables.plan import Plan, Remarks, RollCells, RollParts
+from diceaudit.sources.tables.plan import Remarks, RollCells, RollParts, TableLayout
 from diceaudit.sources.tables.roles import Roles
 from diceaudit.sources.tables.values import NULLS, text_by_value
 
@@ -37,11 +37,11 @@ def face_roles(roles: Mapping[str, object]) -> list[str]:
     )
 
 
-def plan(roles: Roles) -> Plan:
-    frame, found = roles.frame, roles.found
+def layout(roles: Roles) -> TableLayout:
+    table, found = roles.table, roles.found
 
     def parts(remarks: Remarks) -> RollParts:
-        return (partial(_roll_cells, part, roles, mixed, remarks) for part in frame.parts(remarks))
+        return (partial(_roll_cells, part, roles, mixed, remarks) for part in table.parts(remarks))
 
     events.refuse_other_events(roles)
     divisions.refuse_several_games(roles)
@@ -51,21 +51,23 @@ def plan(roles: Roles) -> Plan:
     blanks = sum(not any(row) for row in zip(*(column.cells for column in dice), strict=True))
     game = roles.game
     return replace(
-        described(roles, Plan(parts, "one row per roll", notes, breaks=breaks)),
+        described(roles, TableLayout(parts, "one row per roll", notes, breaks=breaks)),
         pairs="total" in found and found["total"].holds_pairs,
         fills_down=bool(game and _fills_down(game)),
-        blanks_are_gaps=blanks <= max(1, len(frame.body) / 4),
+        blanks_are_gaps=blanks <= max(1, len(table.body) / 4),
     )
 
 
-def described(roles: Roles, plan: Plan, also_read: list[Column] | None = None) -> Plan:
-    """The plan with the table's conventions, and with notes on each column."""
+def described(
+    roles: Roles, layout: TableLayout, also_read: list[SampledColumn] | None = None
+) -> TableLayout:
+    """The layout with the table's conventions, and with notes on each column."""
     found = roles.found
     uses = [
         role if column.header == role else f"{_CALLED.get(role, role)} from {column}"
         for role, column in sorted(found.items(), key=lambda item: item[1].position)
     ]
-    notes = [*plan.notes, *roles.notes]
+    notes = [*layout.notes, *roles.notes]
     if unused := [str(c) for c in roles.spare if c not in (also_read or ())]:
         more = f" and {len(unused) - 8} more" * (len(unused) > 8)
         notes.append(f"Not used: {', '.join(unused[:8])}{more}.")
@@ -76,7 +78,7 @@ def described(roles: Roles, plan: Plan, also_read: list[Column] | None = None) -
     for column in (None if runs_on else index, seat):
         if column and _first_number(column) == 0:
             notes.append(f"{column} counts from 0.")
-    if not (roles.game or roles.frame.sections or also_read or "game_id" in roles.given):
+    if not (roles.game or roles.table.sections or also_read or "game_id" in roles.given):
         labels = [
             c
             for c in (*roles.spare, found.get("rolled_at"))
@@ -87,10 +89,10 @@ def described(roles: Roles, plan: Plan, also_read: list[Column] | None = None) -
                 f"It is one game. If each {column} is a game, add {option('game_id', column)}."
             )
     return replace(
-        plan,
-        summary=plan.summary + (f" ({', '.join(uses)})" if uses else ""),
+        layout,
+        summary=layout.summary + (f" ({', '.join(uses)})" if uses else ""),
         notes=notes,
-        named_after_file=plan.named_after_file and not roles.game,
+        named_after_file=layout.named_after_file and not roles.game,
         index_from=_first_number(index) if index else 1,
         seats_from=_first_number(seat) if seat else 1,
         index_runs_on=runs_on,
@@ -115,7 +117,7 @@ def _roll_cells(part: Part, roles: Roles, mixed: bool, remarks: Remarks) -> Roll
     columns = {role: cells.columns[column.position] for role, column in found.items()}
     if roles.game:
         columns["game_id"] = _without_nulls(as_text(columns["game_id"]))
-    if roles.game and roles.game.header != "game_id" and roles.frame.grid.complete:
+    if roles.game and roles.game.header != "game_id" and roles.table.raw.complete:
         codes, spellings = coded(as_text(columns["game_id"]), fold=True)  # Typed by hand.
         columns["game_id"] = spellings.take(pa.array(codes, mask=codes < 0)).fill_null("")
     if "game_scope" in columns:
@@ -125,8 +127,8 @@ def _roll_cells(part: Part, roles: Roles, mixed: bool, remarks: Remarks) -> Roll
         count = len(face_roles(found)) or (given.count if given else 1)
         columns["rule"] = text_by_value(kinds, partial(mode_for, given=given, count=count))
         if mixed:
-            columns["game_id"] = _joined(columns.get("game_id", roles.frame.name), kinds)
-    if cells.overflow.any() and roles.frame.columns[-1].role != "notes":
+            columns["game_id"] = _joined(columns.get("game_id", roles.table.name), kinds)
+    if cells.overflow.any() and roles.table.columns[-1].role != "notes":
         columns["fault"] = overflow_faults(cells)
     return RollCells(cells.lines, columns)
 
@@ -149,17 +151,17 @@ def _mixes_dice(roles: Roles) -> bool:
     if not kinds:
         return False
     if not game:
-        return len(set(kinds.filled)) > 1 or not roles.frame.grid.complete
+        return len(set(kinds.filled)) > 1 or not roles.table.raw.complete
     return len(set(zip(game.cells, kinds.cells, strict=True))) > len(set(game.cells))
 
 
-def _first_number(column: Column) -> int:
+def _first_number(column: SampledColumn) -> int:
     """0 where zeros are about as common as ones; a stray zero does not shift every game."""
     zeros = column.numbers.count(0)
     return 0 if zeros and zeros >= column.numbers.count(1) / 2 else 1
 
 
-def _runs_on(index: Column, roles: Roles) -> bool:
+def _runs_on(index: SampledColumn, roles: Roles) -> bool:
     if roles.at_breaks or index.header == "roll_index" or "roll_index" in roles.given:
         return False
     if index.key in ("id", "row", "rollid", "") and (
@@ -167,11 +169,11 @@ def _runs_on(index: Column, roles: Roles) -> bool:
     ):
         return len(set(index.numbers)) >= 0.9 * len(index.numbers)
     runs = index.by_game(roles.game)
-    if roles.frame.sections or "dice" in roles.found:
+    if roles.table.sections or "dice" in roles.found:
         return len(set(index.numbers)) == len(index.numbers) and (len(runs) > 1 or not roles.game)
     return len(runs) > 1 and sum(len(set(run)) for run in runs) == len(set(index.numbers))
 
 
-def _fills_down(game: Column) -> bool:
+def _fills_down(game: SampledColumn) -> bool:
     named = [key for key, _ in groupby(game.cells) if key]
     return bool(game.cells[0]) and game.is_sparse and len(named) == len(game.filled)

@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from diceaudit.sources.tables.column import Column
-from diceaudit.sources.tables.frame import Frame
-from diceaudit.sources.tables.grid import ROWS_PER_PART, Part, Row, as_text, is_filled
+from diceaudit.sources.tables.column import SampledColumn
+from diceaudit.sources.tables.frame import TidiedTable
+from diceaudit.sources.tables.grid import ROWS_PER_PART, Part, TextRow, as_text, is_filled
 from diceaudit.sources.tables.headers import DICE_KIND, GROUP_PREFIX, is_derived
-from diceaudit.sources.tables.plan import Plan, Remarks, RollCells, RollParts
+from diceaudit.sources.tables.plan import Remarks, RollCells, RollParts, TableLayout
 from diceaudit.sources.tables.roles import Roles
 from diceaudit.sources.tables.roll_rows import described, mode_for, overflow_faults
 from diceaudit.sources.tables.values import items_in
@@ -23,9 +23,9 @@ GameRow = tuple[int, dict[str, str], list[str]]
 _OF_A_GAME = ("game_id", "rule", "rolled_at", "completed", "players")
 
 
-def down_columns(roles: Roles, columns: list[Column]) -> Plan:
-    frame = roles.frame
-    names = column_names(frame, columns)
+def down_columns(roles: Roles, columns: list[SampledColumn]) -> TableLayout:
+    table = roles.table
+    names = column_names(table, columns)
     kinds = all(
         DICE_KIND.fullmatch(column.key) and column.key not in ("d1", "d2") for column in columns
     )
@@ -55,40 +55,42 @@ def down_columns(roles: Roles, columns: list[Column]) -> Plan:
         return RollCells(cells.lines[row.to_numpy()], found)
 
     def parts(remarks: Remarks) -> RollParts:
-        return (partial(roll_cells, part) for part in frame.parts(remarks))
+        return (partial(roll_cells, part) for part in table.parts(remarks))
 
     listed = ", ".join(map(str, columns[:8])) + ", ..." * (len(columns) > 8)
-    plan = Plan(parts, f"one column per game or die: {listed}", rolls_per_row=len(columns))
+    layout = TableLayout(parts, f"one column per game or die: {listed}", rolls_per_row=len(columns))
     pairs = all(column.holds_pairs for column in columns)
-    return replace(described(roles, plan, columns), pairs=pairs)
+    return replace(described(roles, layout, columns), pairs=pairs)
 
 
-def in_turn(roles: Roles, columns: list[Column]) -> Plan:
+def in_turn(roles: Roles, columns: list[SampledColumn]) -> TableLayout:
     """One game, with a row for each round and a column for each player."""
 
     def rolls(remarks: Remarks) -> Iterator[GameRow]:
         missed: list[GameRow] = []  # Blanks are missed rolls only if the game goes on.
-        for line, cells in roles.frame.rows(remarks):
+        for line, cells in roles.table.rows(remarks):
             for column in columns:
                 missed.append((line, {"player_name": column.name}, [cells[column.position]]))
                 if cells[column.position]:
                     yield from missed
                     missed = []
 
-    plan = Plan(lambda remarks: parts_of(rolls(remarks)), "one column per player, row by row")
+    layout = TableLayout(
+        lambda remarks: parts_of(rolls(remarks)), "one column per player, row by row"
+    )
     pairs = all(column.holds_pairs for column in columns)
-    return replace(described(roles, plan, columns), pairs=pairs)
+    return replace(described(roles, layout, columns), pairs=pairs)
 
 
-def column_names(frame: Frame, columns: list[Column]) -> list[str]:
+def column_names(table: TidiedTable, columns: list[SampledColumn]) -> list[str]:
     """The ids of games that have a column each."""
     if len(columns) == 1:
-        return [frame.name]
-    return [c.name if c.header == c.name else f"{frame.name}/{c.position + 1}" for c in columns]
+        return [table.name]
+    return [c.name if c.header == c.name else f"{table.name}/{c.position + 1}" for c in columns]
 
 
-def across_columns(roles: Roles, columns: list[Column]) -> Plan:
-    def rolls(row: Row) -> list[str]:
+def across_columns(roles: Roles, columns: list[SampledColumn]) -> TableLayout:
+    def rolls(row: TextRow) -> list[str]:
         cells = [row.cells[column.position] for column in columns]
         while cells and not cells[-1]:
             cells.pop()
@@ -98,24 +100,24 @@ def across_columns(roles: Roles, columns: list[Column]) -> Plan:
     return _row_per_game(roles, rolls, summary, columns)
 
 
-def in_one_cell(roles: Roles) -> Plan:
+def in_one_cell(roles: Roles) -> TableLayout:
     column = roles.found["rolls"]
     summary = "one row per game, its rolls listed in one cell"
     return _row_per_game(roles, lambda row: items_in(row.cells[column.position]), summary, [])
 
 
-def game_columns(roles: Roles, others: list[Column]) -> dict[str, Column]:
+def game_columns(roles: Roles, others: list[SampledColumn]) -> dict[str, SampledColumn]:
     """The columns that describe a game with a row of its own. Unused roles are given up."""
     if roles.is_open("game_id"):
         labels = [
             column
-            for column in roles.frame.columns[:2]
+            for column in roles.table.columns[:2]
             if column not in others
             and column.role != "notes"
             and len(set(column.filled)) == len(column.cells)
             and (column in roles.spare or column.key == "name")
             and (column.key in ("id", "no", "uuid") or not (column.is_numeric or column.lists))
-            and (_count_games(roles.frame) > 1 or column.key in ("id", "name", "uuid"))
+            and (_count_games(roles.table) > 1 or column.key in ("id", "name", "uuid"))
         ]
         roles.take("game_id", labels)
     kept = {r: c for r, c in roles.found.items() if r in _OF_A_GAME or r.startswith(GROUP_PREFIX)}
@@ -125,13 +127,13 @@ def game_columns(roles: Roles, others: list[Column]) -> dict[str, Column]:
 
 def row_name(roles: Roles, number: int) -> str:
     """The id of a game that has a row of its own, but no name."""
-    frame = roles.frame
-    return frame.name if _count_games(frame) == 1 else f"{frame.name}/{number}"
+    table = roles.table
+    return table.name if _count_games(table) == 1 else f"{table.name}/{number}"
 
 
-def _count_games(frame: Frame) -> int:
+def _count_games(table: TidiedTable) -> int:
     """Up to a few: enough to tell one game from several."""
-    return sum(not is_derived(row.filled[0]) for row in frame.body[:6])
+    return sum(not is_derived(row.filled[0]) for row in table.body[:6])
 
 
 def parts_of(games: Iterable[GameRow]) -> RollParts:
@@ -150,13 +152,13 @@ def parts_of(games: Iterable[GameRow]) -> RollParts:
 
 
 def _row_per_game(
-    roles: Roles, rolls: Callable[[Row], list[str]], summary: str, read: list[Column]
-) -> Plan:
+    roles: Roles, rolls: Callable[[TextRow], list[str]], summary: str, read: list[SampledColumn]
+) -> TableLayout:
     about = game_columns(roles, read)
 
     def games(remarks: Remarks) -> Iterator[GameRow]:
         seen: dict[str, int] = {}
-        for number, row in enumerate(roles.frame.rows(remarks), 1):
+        for number, row in enumerate(roles.table.rows(remarks), 1):
             cells = {role: row.cells[column.position] for role, column in about.items()}
             name = cells["game_id"] = cells.get("game_id") or row_name(roles, number)
             listed, fault = rolls(row), ""
@@ -169,5 +171,5 @@ def _row_per_game(
                 fault = "The game has other rolls on an earlier row. Give each row its own id."
             yield row.line, cells | {"fault": fault}, listed
 
-    plan = Plan(lambda remarks: parts_of(games(remarks)), summary, pairs=True)
-    return described(roles, plan, read)
+    layout = TableLayout(lambda remarks: parts_of(games(remarks)), summary, pairs=True)
+    return described(roles, layout, read)

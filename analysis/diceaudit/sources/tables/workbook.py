@@ -13,7 +13,7 @@ import orjson
 from diceaudit.errors import InputError
 from diceaudit.sources import limits, unpack
 from diceaudit.sources.contract import Source
-from diceaudit.sources.tables.grid import Row
+from diceaudit.sources.tables.grid import TextRow
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _MAIN_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -24,7 +24,7 @@ _TOO_LARGE = 3
 class Sheet:
     name: str
     hidden: bool
-    rows: list[Row] = field(default_factory=list)
+    rows: list[TextRow] = field(default_factory=list)
 
 
 def is_workbook(source: Source) -> bool:
@@ -66,7 +66,7 @@ def read_sheets(source: Source) -> list[Sheet]:
             if isinstance(item, dict):
                 sheets.append(Sheet(**item))
             else:
-                sheets[-1].rows.append(Row(*item))
+                sheets[-1].rows.append(TextRow(*item))
     return sheets
 
 

@@ -13,7 +13,7 @@ def hand_sizes(state: dict[str, Any]) -> list[int]:
     return [sum(player["hand"].values()) for player in state["players"]]
 
 
-class Board:
+class CatanovaBoard:
     def __init__(self, board: dict[str, Any], seats: dict[Any, int]) -> None:
         self.hexes: list[Hex] = []
         self._touching: dict[str, list[int]] = {}

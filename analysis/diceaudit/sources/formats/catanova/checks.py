@@ -15,7 +15,7 @@ DECKS = "Saved decks match the decks replayed from the rolls"
 _ORDER = (STATES, BOARDS, CHAIN, REVISIONS, ENTRIES, DECKS, INCOME_CHECK)
 
 
-class Checks:
+class JournalChecks:
     def __init__(self) -> None:
         self._examined: Counter[str] = Counter()
         self._failures: defaultdict[str, list[SetAside]] = defaultdict(list)

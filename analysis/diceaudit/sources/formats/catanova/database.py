@@ -14,7 +14,7 @@ from diceaudit.sources.contract import Source
 from diceaudit.sources.limits import MAX_DOCUMENT_BYTES
 
 
-class Row(NamedTuple):
+class EventRow(NamedTuple):
     """A row of `game_events`. Text comes as bytes, and a column that the file lacks as None."""
 
     room_id: bytes
@@ -90,9 +90,11 @@ class Journal:
         while batch := list(islice(rooms, size)):
             yield batch[0][0].decode(), batch[-1][0].decode()
 
-    def events(self, first: str, last: str) -> Iterator[Row]:
+    def events(self, first: str, last: str) -> Iterator[EventRow]:
         order = "ORDER BY room_id, revision"
-        return map(Row._make, self._in_rooms("game_events", Row._fields, first, last, order))
+        return map(
+            EventRow._make, self._in_rooms("game_events", EventRow._fields, first, last, order)
+        )
 
     def board(self, key: bytes | None) -> bytes | None:
         if not self.has("journal_boards", "hash", "board"):

@@ -12,8 +12,8 @@ from diceaudit.rolls.positions import Positions, encode, facts_where, position_f
 from diceaudit.sources.contract import SetAside
 from diceaudit.sources.formats import parsing
 from diceaudit.sources.formats.catanova import checks
-from diceaudit.sources.formats.catanova.board import Board, hand_sizes
-from diceaudit.sources.formats.catanova.database import Row
+from diceaudit.sources.formats.catanova.board import CatanovaBoard, hand_sizes
+from diceaudit.sources.formats.catanova.database import EventRow
 from diceaudit.sources.formats.catanova.states import State, parse
 from diceaudit.sources.formats.production import (
     GOLD,
@@ -37,7 +37,7 @@ class Seat(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Roll:
+class _JournalRoll:
     revision: int
     index: int
     turn: int
@@ -53,20 +53,20 @@ class _Roll:
 class GameInProgress:
     def __init__(
         self,
-        row: Row,
+        row: EventRow,
         opening: str | None,
         entry: dict[str, Any],
         known_seats: dict[str, Seat],
-        results: checks.Checks,
+        results: checks.JournalChecks,
     ) -> None:
         self.id = f"{row.room_id.decode()}:{row.revision}"
         self.boards_seen: set[bytes] = set()
         self._opening, self._opening_row = opening, row
         self._started_at = parsing.utc_time(entry.get("at"))
         self._known_seats, self._checks = known_seats, results
-        self._rolls: list[_Roll] = []
+        self._rolls: list[_JournalRoll] = []
         self._seats: dict[Any, int] = {}
-        self._board: Board | None = None
+        self._board: CatanovaBoard | None = None
         self._latest: State | None = None
         self._before: State | None = None
         """The state of the row just before, if it is there and intact."""
@@ -85,7 +85,9 @@ class GameInProgress:
         reopened = old.get("phase") == "finished" and new.get("phase") != "finished"
         return bool(reopened or new.get("turn", 0) < old.get("turn", 0))
 
-    def take(self, row: Row, entry: dict[str, Any], state: State | None, *, follows: bool) -> None:
+    def take(
+        self, row: EventRow, entry: dict[str, Any], state: State | None, *, follows: bool
+    ) -> None:
         if state is None or not follows:
             self._broken = self._broken_since_roll = True
             self._before = None
@@ -115,7 +117,7 @@ class GameInProgress:
         remedy = "Restore it from an earlier backup."
         self._fault = self._fault or SetAside(self.id, f"revision {revision}", f"{reason} {remedy}")
 
-    def _roll(self, row: Row, entry: dict[str, Any], state: State) -> _Roll:
+    def _roll(self, row: EventRow, entry: dict[str, Any], state: State) -> _JournalRoll:
         fields, place = state.fields, f"revision {row.revision}"
         if not self._seats:
             self._seats = parsing.seat_numbers([player["id"] for player in fields["players"]])
@@ -140,7 +142,7 @@ class GameInProgress:
         actor = (row.actor or b"").decode(errors="replace")
         seat, played_by = self._seats.get(actor, 0), self._played_by(row, entry, actor)
         time = parsing.utc_time(entry.get("at"))
-        return _Roll(
+        return _JournalRoll(
             row.revision, index, turn, pair, seat, time, played_by, deck, snapshot, received
         )
 
@@ -159,7 +161,7 @@ class GameInProgress:
         self._midway = lost < 0
         return most if self._midway else lost
 
-    def _played_by(self, row: Row, entry: dict[str, Any], actor: str) -> str:
+    def _played_by(self, row: EventRow, entry: dict[str, Any], actor: str) -> str:
         if row.actor_kind:
             return _ACTORS.get(row.actor_kind, "")
         if entry.get("automatic"):
@@ -224,10 +226,10 @@ class GameInProgress:
                 self._checks.hold(INCOME_CHECK, held, self.id, roll.revision, reason)
 
 
-def _board_of(state: State, seats: dict[Any, int]) -> Board | None:
+def _board_of(state: State, seats: dict[Any, int]) -> CatanovaBoard | None:
     """None for a board of unknown layout: its game's dice can still be audited."""
     try:
-        board = Board(state.board, seats)
+        board = CatanovaBoard(state.board, seats)
         board.snapshot(state.fields)
     except parsing.MALFORMED:
         return None

@@ -10,7 +10,7 @@ from typing import Any
 from diceaudit.rolls.games import Game, to_table
 from diceaudit.sources.contract import Reading, SetAside
 from diceaudit.sources.formats.catanova import checks
-from diceaudit.sources.formats.catanova.database import Journal, Row
+from diceaudit.sources.formats.catanova.database import EventRow, Journal
 from diceaudit.sources.formats.catanova.game import GameInProgress, Seat
 from diceaudit.sources.formats.catanova.states import StateDecoder, digest, parse
 
@@ -35,7 +35,7 @@ def read_rooms(path: Path, first: str, last: str) -> Reading:
 
 class _RoomReader:
     def __init__(self, journal: Journal, first: str, last: str) -> None:
-        self.checks = checks.Checks()
+        self.checks = checks.JournalChecks()
         self._decoder = StateDecoder(journal)
         self._seats = {
             seat.decode(errors="replace"): Seat((user or b"").decode(errors="replace"), bool(bot))
@@ -49,7 +49,7 @@ class _RoomReader:
         for room, revision in journal.last_revisions(first, last):
             self._summaries[room].append(revision or 0)
 
-    def games(self, room: bytes, rows: Iterable[Row]) -> Iterator[GameInProgress]:
+    def games(self, room: bytes, rows: Iterable[EventRow]) -> Iterator[GameInProgress]:
         game, previous, hold = None, None, self.checks.hold
         for row in rows:
             entry, action = _object(row.public_entry), _object(row.action)
@@ -90,7 +90,7 @@ class _RoomReader:
                 hold(checks.CHAIN, current, game.id, previous.revision, reason)
             yield game
 
-    def _check_ending(self, game: GameInProgress, last: Row, next_game: int | None) -> None:
+    def _check_ending(self, game: GameInProgress, last: EventRow, next_game: int | None) -> None:
         """Rows lost from the end of a game leave no jump, but its summary knows of them."""
         for revision in self._summaries[last.room_id]:
             if revision > last.revision and (next_game is None or revision < next_game):

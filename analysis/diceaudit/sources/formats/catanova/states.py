@@ -9,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from diceaudit.sources.formats.catanova.database import Journal, Row
+from diceaudit.sources.formats.catanova.database import EventRow, Journal
 from diceaudit.sources.limits import MAX_LINE_BYTES
 
 _MAX_STATE_BYTES = 4 * MAX_LINE_BYTES
@@ -65,7 +65,7 @@ class StateDecoder:
         self._fetch(key)
         return self._board is not None and digest(self._board) == key
 
-    def verified(self, row: Row) -> State | None:
+    def verified(self, row: EventRow) -> State | None:
         """None if the state is damaged."""
         if row.state and row.state != b"{}":
             return State(row.state) if digest(row.state) == row.state_hash else None

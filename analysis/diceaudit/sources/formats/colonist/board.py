@@ -10,7 +10,7 @@ _VISIBLE_POINTS = {"0": 1, "1": 2, "3": 2, "4": 2}
 """Settlements, cities, largest army and longest road. Kind 2, the point cards, is hidden."""
 
 
-class Board:
+class ColonistBoard:
     def __init__(self, initial: dict[str, Any], seats: dict[Any, int], limit: int) -> None:
         tiles = initial["mapState"]["tileHexStates"]
         self.hexes = [

@@ -14,7 +14,7 @@ from diceaudit.rolls.games import Fact, Game
 from diceaudit.rolls.positions import Positions, encode, facts_where, position_facts
 from diceaudit.sources.contract import Hints, Inspection, Reader, Reading, SetAside, Source
 from diceaudit.sources.formats import parsing
-from diceaudit.sources.formats.colonist.board import Board
+from diceaudit.sources.formats.colonist.board import ColonistBoard
 from diceaudit.sources.formats.production import INCOME_CHECK, Snapshot, paid_by, positions_from
 
 FORMAT = "colonist"
@@ -72,7 +72,7 @@ def _read_game(source: Source, data: dict[str, Any], own_id: str | None) -> Read
     if "mapState" in initial and not (
         settings.get("modeSetting") or settings.get("scenarioSetting")
     ):
-        board = Board(initial, seats, settings.get("cardDiscardLimit", 7))
+        board = ColonistBoard(initial, seats, settings.get("cardDiscardLimit", 7))
     history = _follow(record["events"], initial, seats, board)
     dice = parsing.thrown(history.pairs)
 
@@ -114,7 +114,7 @@ def _read_game(source: Source, data: dict[str, Any], own_id: str | None) -> Read
 
 
 def _follow(
-    events: list[Any], initial: dict[str, Any], seats: dict[Any, int], board: Board | None
+    events: list[Any], initial: dict[str, Any], seats: dict[Any, int], board: ColonistBoard | None
 ) -> _History:
     history = _History(entries=set(map(int, initial.get("gameLogState", ()))))
     shown, away, elapsed = dict(initial.get("diceState", ())), set[str](), 0.0
