@@ -1,6 +1,7 @@
 import pytest
 
-from diceaudit.sources.tables import delimited, grouping, jsontext, parquet, text
+from diceaudit.rolls import grouping
+from diceaudit.sources.tables import delimited, json_text, parquet, text
 from tests.sources.written import read_path
 
 
@@ -24,5 +25,5 @@ def in_pieces(monkeypatch):
     monkeypatch.setattr(text, "BLOCK_BYTES", 2000)
     monkeypatch.setattr(parquet, "ROWS_PER_PART", 70)
     monkeypatch.setattr(grouping, "ROWS_PER_PARTITION", 100)
-    for module in (delimited, jsontext, parquet):
+    for module in (delimited, json_text, parquet):
         monkeypatch.setattr(module, "SAMPLE_ROWS", 40)

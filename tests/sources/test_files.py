@@ -11,6 +11,7 @@ from pathlib import PurePath
 import pytest
 
 from diceaudit.errors import InputError
+from diceaudit.rolls import grouping
 from diceaudit.sources import limits
 from diceaudit.sources.discover import find_files, game_names
 from tests.sources.written import read_path
@@ -158,6 +159,6 @@ def test_an_endless_line_is_refused_without_being_held(tmp_path):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_limits(read, monkeypatch, limit, content, message):
-    monkeypatch.setattr(limits, limit, 500)
+    monkeypatch.setattr(grouping if limit == "MAX_ROLLS_PER_GAME" else limits, limit, 500)
     with pytest.raises(InputError, match=message):
         read(content)

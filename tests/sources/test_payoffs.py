@@ -5,6 +5,7 @@ import pyarrow as pa
 import pytest
 
 from diceaudit.rolls.arrays import Rolls
+from diceaudit.rolls.payoffs import faulty_payoffs, read_payoffs
 from diceaudit.rolls.positions import decode
 from diceaudit.rules import Dice, parse_rule
 from diceaudit.simulation.games import simulate_games
@@ -12,7 +13,6 @@ from diceaudit.simulation.scene import Scene
 from diceaudit.sources.contract import Hints
 from diceaudit.sources.discover import find_files
 from diceaudit.sources.export import write_rolls
-from diceaudit.sources.payoffs import faulty_payoffs, read_payoffs
 from diceaudit.sources.read import read_file
 
 

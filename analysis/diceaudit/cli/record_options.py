@@ -39,10 +39,12 @@ ConfigOption = Annotated[
 
 def parse_columns(options: Sequence[str] | None) -> dict[str, str]:
     """`--column` options as a mapping, which takes precedence over the config's `columns`."""
-    from diceaudit.sources.tables.headers import checked_columns
+    if not options:
+        return {}
+    from diceaudit.sources.column_names import checked_columns
 
     columns: dict[str, str] = {}
-    for option in options or ():
+    for option in options:
         name, equals, header = option.partition("=")
         if not equals:
             raise InputError(f"--column {option} must be written NAME=HEADER, as in total=Score.")

@@ -1,1 +1,1 @@
-"""The one shape in which games pass from readers to the store and the tallies."""
+"""The roll table, its validation, and the games table that it is packed into."""

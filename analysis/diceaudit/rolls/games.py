@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+MAX_ROLLS_PER_GAME = 10_000_000
 UNKNOWN_SECOND = 65535
 
 PACKED: dict[str, np.dtype[Any]] = {

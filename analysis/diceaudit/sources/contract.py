@@ -12,6 +12,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from diceaudit.rolls.games import GAMES
+from diceaudit.rolls.remarks import SetAside
 from diceaudit.rules import Dice
 
 
@@ -40,17 +41,6 @@ class Hints:
     date_order: str | None = None
     """`day-first` or `month-first`."""
     threads: int = 1
-
-
-@dataclass(frozen=True)
-class SetAside:
-    """A game that cannot be audited. It is left out of `Reading.games`."""
-
-    game_id: str
-    place: str
-    """Such as `line 12` or `revision 41`."""
-    reason: str
-    """What is wrong and how to mend it."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from diceaudit.errors import InputError
+from diceaudit.rolls.schema import GROUP_PREFIX
 from diceaudit.rules import parse_rule
 from diceaudit.sources.contract import Hints, Reading, SetAside
 from diceaudit.sources.discover import RecordFile
@@ -18,7 +19,6 @@ from diceaudit.sources.fit import misfit_rows
 from diceaudit.sources.modes import resolve_rule
 from diceaudit.sources.read import read_file
 from diceaudit.sources.spool import Spool
-from diceaudit.sources.tables.headers import GROUP_PREFIX
 
 _LISTED_PER_FILE = 20
 _GAMES_PER_WRITE = 512

@@ -14,10 +14,11 @@ from numpy.typing import NDArray
 
 from diceaudit.errors import InputError
 from diceaudit.rolls.arrays import Rolls
+from diceaudit.rolls.facts import UNKNOWN, facts_by_roll
 from diceaudit.rolls.games import GAMES, UNKNOWN_SECOND, byte_runs, offsets_of
+from diceaudit.rolls.payoffs import payoff_cells
+from diceaudit.rolls.schema import GROUP_PREFIX, PAYOFFS, schema_with
 from diceaudit.rules import parse_rule
-from diceaudit.sources.payoffs import PAYOFFS, payoff_cells
-from diceaudit.sources.tables.headers import GROUP_PREFIX
 
 SUFFIXES = (".csv", ".parquet", ".jsonl")
 _ROLLS_PER_PART = 500_000
@@ -57,7 +58,8 @@ def roll_table(games: pa.Table, extras: Sequence[str] | None = None) -> pa.Table
         "completed": games["completed"].take(game_of),
     }
     facts = _fact_columns(rolls)
-    for name in extra_columns(games) if extras is None else extras:
+    extras = extra_columns(games) if extras is None else extras
+    for name in extras:
         if name.startswith(GROUP_PREFIX):
             columns[name] = facts.get(name, pa.nulls(len(rolls), pa.string()))
         elif name == PAYOFFS:
@@ -66,7 +68,7 @@ def roll_table(games: pa.Table, extras: Sequence[str] | None = None) -> pa.Table
             columns[name] = _unless_zero(rolls.per_roll(rolls.per_game(name)))
         else:
             columns[name] = games[name].take(game_of)
-    return pa.table(columns)
+    return pa.table(columns, schema_with(extras))
 
 
 def write_rolls(games: pa.Table | Iterable[pa.Table], path: Path) -> None:
@@ -206,11 +208,6 @@ def _times(rolls: Rolls) -> pa.Array:
 def _fact_columns(rolls: Rolls) -> dict[str, pa.Array]:
     if rolls.games["facts"].null_count == len(rolls.games):
         return {}
-    from diceaudit.rolls.facts import (
-        UNKNOWN,  # Brings in the compiler.
-        facts_by_roll,  # Brings in the compiler.
-    )
-
     return {
         GROUP_PREFIX + name: values.take(pa.array(codes, mask=codes == UNKNOWN))
         for name, values, codes in facts_by_roll(rolls)

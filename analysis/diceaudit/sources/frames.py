@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from diceaudit.errors import InputError
-from diceaudit.sources.tables.jsonrows import cell_text
+from diceaudit.sources.tables.raw import cell_text
 
 _UNNAMED = re.compile(r"Unnamed: \d+(_level_\d+)?")
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
@@ -135,7 +135,7 @@ def _from_floats(column: Any, name: str) -> pa.Array:
     blank = np.isnan(numbers)
     exact = np.abs(numbers) < 2 ** (np.finfo(numbers.dtype).nmant + 1)
     if (rounded := np.isfinite(numbers) & ~exact).any():
-        from diceaudit.sources.tables.headers import role_of
+        from diceaudit.sources.guess.headers import role_of
 
         if role_of(name) in ("game_id", "player_id", "player"):
             row = int(rounded.argmax())

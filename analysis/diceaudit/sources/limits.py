@@ -2,7 +2,6 @@
 
 MAX_LINE_BYTES = 1 << 20
 MAX_NESTING = 64
-MAX_ROLLS_PER_GAME = 10_000_000
 MAX_DOCUMENT_BYTES = 128 << 20
 """For formats that must be parsed whole, such as one JSON document or a spreadsheet."""
 MAX_UNPACKED_BYTES = 64 << 30

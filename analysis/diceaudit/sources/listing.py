@@ -9,7 +9,7 @@ from pathlib import Path
 from diceaudit.errors import InputError
 from diceaudit.sources.contract import Source
 from diceaudit.sources.tables import text
-from diceaudit.sources.tables.grid import TextRow
+from diceaudit.sources.tables.raw import TextRow
 
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE = 50

@@ -10,11 +10,12 @@ import pyarrow as pa
 
 from diceaudit.errors import InputError
 from diceaudit.rolls.arrays import SECONDS_PER_DAY
+from diceaudit.rolls.schema import GROUP_PREFIX
 from diceaudit.rolls.side_facts import ALWAYS_FROM, ALWAYS_TO, SideFacts
+from diceaudit.rolls.values import NULLS
+from diceaudit.sources.column_names import key_of
 from diceaudit.sources.listing import listed_rows
-from diceaudit.sources.tables.grid import TextRow
-from diceaudit.sources.tables.headers import GROUP_PREFIX, key_of
-from diceaudit.sources.tables.values import NULLS
+from diceaudit.sources.tables.raw import TextRow
 
 _KEYS, _SINCE, _UNTIL = ("player_id", "game_id"), "valid_from", "valid_to"
 _ROWS = pa.schema(

@@ -10,11 +10,11 @@ from typing import Any
 import orjson
 
 from diceaudit.errors import InputError
-from diceaudit.rolls.games import UNKNOWN_SECOND, Game, to_table
+from diceaudit.rolls.games import MAX_ROLLS_PER_GAME, UNKNOWN_SECOND, Game, to_table
 from diceaudit.rules import Dice
 from diceaudit.rules.base import MAX_SEATS
 from diceaudit.sources.contract import Inspection, Reading, SetAside, Source
-from diceaudit.sources.limits import MAX_DOCUMENT_BYTES, MAX_LINE_BYTES, MAX_ROLLS_PER_GAME
+from diceaudit.sources.limits import MAX_DOCUMENT_BYTES, MAX_LINE_BYTES
 
 CATAN_DICE = Dice(2, 6)
 

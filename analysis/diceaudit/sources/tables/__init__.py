@@ -1,1 +1,1 @@
-"""Tables as people and databases save them: parsed to cells, laid out, decoded, assembled."""
+"""CSV, Parquet, JSON and spreadsheets: parsed into cells, and read as the roll table."""

@@ -13,19 +13,12 @@ import pyarrow as pa
 import pyarrow.csv
 
 from diceaudit.errors import InputError
+from diceaudit.rolls.columns import trimmed, whole_column
+from diceaudit.rolls.values import faces_in
 from diceaudit.sources import limits
 from diceaudit.sources.contract import Source
 from diceaudit.sources.tables import text
-from diceaudit.sources.tables.grid import (
-    SAMPLE_ROWS,
-    Cells,
-    Part,
-    RawTable,
-    TextRow,
-    trimmed,
-    whole_column,
-)
-from diceaudit.sources.tables.values import faces_in
+from diceaudit.sources.tables.raw import SAMPLE_ROWS, Cells, Part, RawTable, TextRow
 
 _NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
 _WIDE_SPACE, _SPACE, _NONE = "  ", " ", "\x1f"

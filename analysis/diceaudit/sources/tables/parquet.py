@@ -8,19 +8,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from diceaudit.errors import InputError
+from diceaudit.rolls.columns import trimmed
 from diceaudit.sources import limits
 from diceaudit.sources.contract import Source
 from diceaudit.sources.discover import printable
-from diceaudit.sources.tables.grid import (
+from diceaudit.sources.tables.raw import (
     ROWS_PER_PART,
     SAMPLE_ROWS,
     Cells,
     NoRollsError,
     Part,
     RawTable,
-    trimmed,
+    cell_text,
 )
-from diceaudit.sources.tables.jsonrows import cell_text
 
 _CELLS_PER_PART = 10 * ROWS_PER_PART
 _DAMAGE = (pa.ArrowException, OSError, ValueError, OverflowError)

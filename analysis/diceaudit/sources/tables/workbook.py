@@ -13,7 +13,7 @@ import orjson
 from diceaudit.errors import InputError
 from diceaudit.sources import limits, unpack
 from diceaudit.sources.contract import Source
-from diceaudit.sources.tables.grid import TextRow
+from diceaudit.sources.tables.raw import TextRow
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _MAIN_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from diceaudit.rolls.facts import ACCOUNT, PLAYED_BY
-from diceaudit.rolls.games import Fact, Game
+from diceaudit.rolls.games import MAX_ROLLS_PER_GAME, Fact, Game
 from diceaudit.rolls.positions import Positions, encode, facts_where, position_facts
 from diceaudit.sources.contract import SetAside
 from diceaudit.sources.formats import parsing
@@ -22,7 +22,6 @@ from diceaudit.sources.formats.production import (
     paid_by,
     positions_from,
 )
-from diceaudit.sources.limits import MAX_ROLLS_PER_GAME
 
 FORMAT = "catanova"
 

@@ -1,0 +1,72 @@
+"""Validated rows of whole games, with the arithmetic of grouping them."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from diceaudit.rolls.columns import whole_column
+from diceaudit.rolls.games import offsets_of
+
+Mask = NDArray[np.bool_]
+
+
+class GameRows:
+    """Rows in order of game. `game` numbers the games from 0, and every game has a row."""
+
+    def __init__(self, rows: pa.Table, game: NDArray[Any], ids: pa.Array) -> None:
+        self.rows, self.game, self.ids = rows, game, ids
+        self.lengths = np.bincount(game, minlength=len(ids))
+        self.offsets = offsets_of(self.lengths)
+        self.starts = self.offsets[:-1]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.rows.column_names
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return np.asarray(self.rows[name].to_numpy())
+
+    def text(self, name: str) -> pa.Array:
+        return whole_column(self.rows, name)
+
+    @cached_property
+    def rank(self) -> NDArray[np.int64]:
+        return np.arange(len(self.game)) - self.per_row(self.starts)
+
+    @cached_property
+    def continues(self) -> Mask:
+        """For each row after the first, whether it is in the same game as the one above."""
+        return np.asarray(self.game[1:] == self.game[:-1])
+
+    def per_row(self, by_game: NDArray[Any]) -> NDArray[Any]:
+        return np.repeat(by_game, self.lengths)
+
+    def highest(self, values: NDArray[Any]) -> NDArray[Any]:
+        return np.asarray(np.maximum.reduceat(values, self.starts))
+
+    def lowest(self, values: NDArray[Any]) -> NDArray[Any]:
+        return np.asarray(np.minimum.reduceat(values, self.starts))
+
+    def any_step(self, steps: Mask) -> Mask:
+        """Which games have a step from one row to the next that is marked."""
+        return self.highest(np.append(steps & self.continues, False))
+
+    def firsts(self, marked: Mask) -> NDArray[np.int64]:
+        """The first marked row of each game that has one."""
+        rows = np.flatnonzero(marked)
+        games = self.game[rows]
+        return rows[np.diff(games, prepend=-1) != 0]
+
+    def taken(self, rows: NDArray[Any]) -> "GameRows":
+        """These rows, which are still in order of game. Games left without any are dropped."""
+        game = self.game[rows]
+        kept = np.bincount(game, minlength=len(self.ids)) > 0
+        renumbered = (np.cumsum(kept) - 1)[game]
+        return GameRows(self.rows.take(rows), renumbered, self.ids.filter(pa.array(kept)))
+
+    def with_column(self, name: str, values: NDArray[Any]) -> "GameRows":
+        rows = self.rows.drop_columns([name]) if name in self else self.rows
+        self.rows = rows.append_column(name, pa.array(values))
+        return self

@@ -1,0 +1,286 @@
+"""Validates the roll table: turns cells into values, and finds the rows that are wrong."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from diceaudit.rolls import dates
+from diceaudit.rolls.columns import as_text, is_filled
+from diceaudit.rolls.payoffs import REMEDY, faulty_payoffs
+from diceaudit.rolls.remarks import Remarks
+from diceaudit.rolls.schema import FLAGS, GROUP_PREFIX, PAYOFFS, TEXTS, face_roles
+from diceaudit.rolls.table import RollCells, RollTable
+from diceaudit.rolls.values import (
+    BAD,
+    BLANK,
+    by_value,
+    faces_in,
+    plain_numbers,
+    shown,
+    truth,
+    whole,
+    wholes,
+)
+from diceaudit.rules import MAX_SEATS, Dice
+from diceaudit.rules.dice import MAX_TOTAL
+
+_TEXTS = (*TEXTS, "player_name", "seat_name")
+_MAX_INDEX = 2**32 - 2
+_WRONG_SUM, _WRONG_DICE = -3, -4
+
+Numbers = NDArray[np.int64]
+
+
+class _Faults:
+    """The first thing wrong with each row. Only a game's first is ever put into words."""
+
+    def __init__(self, cells: RollCells) -> None:
+        self._cells = cells
+        self._found: list[tuple[NDArray[np.bool_], Callable[[int], str]]] = []
+
+    def add(self, rows: NDArray[np.bool_], role: str, message: str) -> None:
+        """`message` may quote the cell of any role, as `{die1}`, and this role's as `{cell}`."""
+        if rows.any():
+            self._found.append((rows, partial(self._worded, role, message)))
+
+    def add_known(self, faults: pa.Array) -> None:
+        if (rows := is_filled(faults)).any():
+            self._found.append((rows, lambda row: str(faults[row].as_py())))
+
+    def messages(self, counted: NDArray[np.bool_]) -> pa.Array:
+        size = len(counted)
+        if not self._found:
+            return pa.nulls(size, pa.string())
+        rows = np.flatnonzero(np.logical_or.reduce([rows for rows, _ in self._found]) & counted)
+        games = np.zeros(size, np.int64)
+        if "game_id" in self._cells.columns:
+            ids = as_text(self._cells.columns["game_id"])
+            codes = ids.dictionary_encode().indices.to_numpy()
+            games = codes[np.maximum.accumulate(np.where(is_filled(ids), np.arange(size), 0))]
+        firsts = rows[np.unique(games[rows], return_index=True)[1]]
+        texts = [next(say(row) for at, say in self._found if at[row]) for row in firsts.tolist()]
+        which = np.full(size, -1)
+        which[firsts] = np.arange(len(firsts))
+        return pa.array(texts, pa.string()).take(pa.array(which, mask=which < 0))
+
+    def _worded(self, role: str, message: str, row: int) -> str:
+        cells = {
+            name: shown(as_text(column[row : row + 1])[0].as_py())
+            for name, column in self._cells.columns.items()
+        }
+        return message.format_map(cells | {"cell": cells.get(role, "")})
+
+
+def validate(cells: RollCells, table: RollTable, order: dates.Order, remarks: Remarks) -> pa.Table:
+    """A row for each roll: `total` is 0 where the dice are blank, and `fault` null if sound."""
+    columns, faults = cells.columns, _Faults(cells)
+    if "fault" in columns:
+        faults.add_known(columns["fault"])
+    total, die1, die2, present = _dice(columns, table, faults)
+    found: dict[str, Any] = {
+        "line": cells.lines.astype(np.uint32),
+        "total": total,
+        "die1": die1,
+        "die2": die2,
+    }
+    for role in ("roll_index", "order", "count"):
+        if role in columns:
+            found[role] = numbers = wholes(columns[role])
+            wrong = numbers == BAD
+            if not table.index_runs_on:
+                wrong |= numbers > _MAX_INDEX
+            faults.add(
+                wrong,
+                role,
+                "The roll's number is {cell}, which is not a whole number in range. Correct it.",
+            )
+    if "seat" in columns:
+        seats = wholes(columns["seat"])
+        seated = np.where(seats >= 0, seats + 1 - table.seats_from, 0)
+        last = table.seats_from + MAX_SEATS - 1
+        faults.add(
+            (seats != BLANK) & ((seated < 1) | (seated > MAX_SEATS)),
+            "seat",
+            f"The seat is {{cell}}, where this table's seats run "
+            f"from {table.seats_from} to at most {last}. Correct it.",
+        )
+        found["seat"] = np.where(seated > MAX_SEATS, 0, seated).astype(np.uint8)
+    if "players" in columns:
+        players = wholes(columns["players"])
+        faults.add(
+            (players == BAD) | (players > MAX_SEATS),
+            "players",
+            f"The number of players is {{cell}}, not 1 to {MAX_SEATS}. "
+            "Correct it, or add --column players=",
+        )
+        found["players"] = players.clip(0, MAX_SEATS).astype(np.uint8)
+    for role in FLAGS:
+        if role in columns:
+            found[role] = by_value(columns[role], truth, np.int8)
+            faults.add(found[role] == BAD, role, f"{role} is {{cell}}. Write true or false.")
+    if PAYOFFS in columns:
+        wrong = faulty_payoffs(as_text(columns[PAYOFFS]))
+        faults.add(wrong, PAYOFFS, f"The payoffs read {{cell}}. {REMEDY}")
+    found |= _times(columns, order, faults)
+    found |= {
+        role: as_text(columns[role])
+        for role in columns
+        if role in _TEXTS or role.startswith(GROUP_PREFIX)
+    }
+    if "game_id" in columns and not table.fills_down:
+        faults.add(~is_filled(found["game_id"]), "game_id", "The row has no game id. Fill it in.")
+    found["fault"] = faults.messages(present)
+    rows = pa.table(found)
+    if present.all():
+        return rows
+    # A row that says nothing of a roll, such as a note in the margin, is no missed roll either.
+    speaks = [is_filled(c) for role, c in columns.items() if role not in ("fault", "game_id")]
+    missed = ~present & (
+        np.logical_or.reduce(speaks) | ("game_id" in columns and not table.fills_down)
+    )
+    gaps = table.blanks_are_gaps or "roll_index" in columns
+    remarks.add(
+        "Rows without dice count as missing rolls" if gaps else "Skipped as holding no dice",
+        cells.lines[missed],
+    )
+    keep = present | (missed & table.blanks_are_gaps)
+    if table.fills_down:  # A row may hold just the id of the game below, so it goes only later.
+        lines = np.where(keep, cells.lines, 0).astype(np.uint32)
+        return rows.set_column(0, "line", pa.array(lines))
+    return rows.filter(pa.array(keep))
+
+
+def _dice(
+    columns: dict[str, pa.Array], table: RollTable, faults: _Faults
+) -> tuple[NDArray[np.uint8], NDArray[np.uint8], NDArray[np.uint8], NDArray[np.bool_]]:
+    """Totals, faces where a roll has just two, and which rows hold a roll at all."""
+    size = len(next(iter(columns.values())))
+    none = np.zeros(size, np.int16)
+    total, die1, die2 = none + BLANK, none, none
+    if "total" in columns:
+        numbers = plain_numbers(columns["total"])
+        if numbers is None:
+            read = partial(_roll_in, pairs=table.pairs, dice=table.dice or Dice())
+            total, die1, die2 = by_value(columns["total"], read, np.int16).reshape(size, 3).T
+        else:
+            total = _narrow(numbers)
+        faults.add(
+            total == _WRONG_SUM,
+            "total",
+            "The total in {cell} is not the sum of its dice. Correct it.",
+        )
+        faults.add(
+            total == _WRONG_DICE,
+            "total",
+            f"The dice in {{cell}} are not {table.dice or Dice()}. "
+            "Correct them, or name the dice with --rule independent:dice=NdS.",
+        )
+        faults.add(
+            total == BAD, "total", "The roll is {cell}, which is not a whole number. Correct it."
+        )
+        faults.add(
+            (total == 0) | (total > MAX_TOTAL),
+            "total",
+            "The roll is {cell}, which no dice show. Correct it.",
+        )
+    if "stated_total" in columns:
+        stated = _narrow(wholes(columns["stated_total"]))
+        faults.add(
+            (stated != BLANK) & (total != BLANK) & (stated != total),
+            "",
+            "The total {stated_total} is not the sum of {total}. Correct one of them.",
+        )
+        total = np.where(total == BLANK, stated, total)
+    present = total != BLANK
+    if roles := face_roles(columns):
+        faces = [_narrow(wholes(columns[role])) for role in roles]
+        highest = (
+            table.dice.sides
+            if len(roles) > 2 and table.dice and "rule" not in columns
+            else MAX_TOTAL
+        )
+        for role, face in zip(roles, faces, strict=True):
+            faults.add(
+                face == BAD, role, "A die shows {cell}, which is not a whole number. Correct it."
+            )
+            faults.add(
+                (face == 0) | (face > highest),
+                role,
+                "A die shows {cell}, which is not one of its faces. Correct it.",
+            )
+        known = np.add.reduce([face != BLANK for face in faces], dtype=np.int8)
+        summed = np.add.reduce([face.clip(0) for face in faces], dtype=np.int16)
+        every = known == len(faces)
+        # A sheet's formula shows a total of 0 on the rows that are still to be filled.
+        present &= (total != 0) | (known > 0)
+        listed = " + ".join(f"{{{role}}}" for role in roles)
+        faults.add(
+            every & present & (total != summed),
+            "",
+            f"The total {{total}} is not the sum of {listed}. Correct one of them or, "
+            "if that column is not the roll, add --column total=",
+        )
+        faults.add(
+            summed > MAX_TOTAL,
+            "",
+            f"The dice {listed} add up to more than {MAX_TOTAL}. Correct them.",
+        )
+        # One die alone fills die1 and total; one of two, with no total, is half a roll.
+        alone = (known == 1) & (faces[0] != BLANK) & (~present | (total == summed))
+        if table.dice is None or table.dice.count > 1:
+            alone &= is_filled(columns["rule"]) | present if "rule" in columns else present
+        part = (known > 0) & ~every & ~alone
+        faults.add(
+            part & (total <= summed),
+            "",
+            f"A die is missing from {listed}. Fill it in, or give the total.",
+        )
+        total = np.where(present, total, summed)
+        present = present | (known > 0)
+        if len(faces) == 2:
+            die1, die2 = np.where(every, faces[0], 0), np.where(every, faces[1], 0)
+        if len(faces) == 2 and alone.any():
+            die1 = np.where(alone, faces[0], die1)
+    total = np.where(present, total.clip(1, MAX_TOTAL), 0)
+    return total.astype(np.uint8), die1.astype(np.uint8), die2.astype(np.uint8), present
+
+
+def _narrow(numbers: Numbers) -> NDArray[np.int16]:
+    return np.minimum(numbers, MAX_TOTAL + 1).astype(np.int16)
+
+
+def _roll_in(cell: str, pairs: bool, dice: Dice) -> tuple[int, int, int]:
+    found = faces_in(cell)
+    if not found or not (pairs or "+" in cell):
+        return min(whole(cell), MAX_TOTAL + 1), 0, 0
+    faces, stated = found
+    if stated not in (BLANK, sum(faces)):
+        return _WRONG_SUM, 0, 0
+    if min(faces) < 1 or sum(faces) > MAX_TOTAL:
+        return _WRONG_DICE, 0, 0
+    if len(faces) == 2:
+        return sum(faces), faces[0], faces[1]
+    return (
+        sum(faces) if len(faces) == dice.count and max(faces) <= dice.sides else _WRONG_DICE,
+        0,
+        0,
+    )
+
+
+def _times(columns: dict[str, pa.Array], order: dates.Order, faults: _Faults) -> dict[str, Numbers]:
+    found: dict[str, Numbers] = {}
+    for role in ("rolled_at", "clock"):
+        if role in columns:
+            found[role] = times = dates.read_times(columns[role], order)
+            faults.add(
+                times == dates.BAD_TIME,
+                role,
+                "The time {cell} is not understood. Write it as 2025-01-31T20:15:00Z, or add "
+                "--column rolled_at= to read no times.",
+            )
+            times[times == dates.BAD_TIME] = dates.NO_TIME
+    return found

@@ -1,0 +1,161 @@
+"""One row per roll: the roll table, under whatever names."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from diceaudit.rolls.columns import as_text
+from diceaudit.rolls.people import coded
+from diceaudit.rolls.remarks import Remarks
+from diceaudit.rolls.schema import face_roles
+from diceaudit.rolls.table import RollCells, RollParts, counts_from
+from diceaudit.rolls.values import text_by_value, without_nulls
+from diceaudit.rules import Dice
+from diceaudit.sources.guess import divisions, events
+from diceaudit.sources.guess.column import SampledColumn
+from diceaudit.sources.guess.roles import Roles
+from diceaudit.sources.guess.tidy import option
+from diceaudit.sources.tables.layout import TableLayout, blanks_are_gaps
+from diceaudit.sources.tables.raw import Cells, Part
+
+_CALLED = {
+    "seat_name": "seat",
+    "player_name": "player",
+    "order": "round",
+    "clock": "time of day",
+    "dice": "kind of dice",
+    "stated_total": "sum",
+    "game_scope": "first part of game_id",
+}
+_OVERFLOW = "The row has more cells than the header. Remove or quote the stray separator."
+
+
+def layout(roles: Roles) -> TableLayout:
+    table, found = roles.table, roles.found
+
+    def parts(remarks: Remarks) -> RollParts:
+        return (partial(_roll_cells, part, roles, mixed, remarks) for part in table.parts(remarks))
+
+    events.refuse_other_events(roles)
+    divisions.refuse_several_games(roles)
+    breaks, notes = divisions.breaks(roles)
+    mixed = _mixes_dice(roles)
+    dice = [found[role] for role in (*face_roles(found), "total") if role in found]
+    game = roles.game
+    return replace(
+        described(roles, TableLayout(parts, "one row per roll", notes, breaks=breaks)),
+        pairs="total" in found and found["total"].holds_pairs,
+        fills_down=bool(game and _fills_down(game)),
+        blanks_are_gaps=blanks_are_gaps([column.cells for column in dice]),
+    )
+
+
+def described(
+    roles: Roles, layout: TableLayout, also_read: list[SampledColumn] | None = None
+) -> TableLayout:
+    """The layout with the table's conventions, and with notes on each column."""
+    found = roles.found
+    uses = [
+        role if column.header == role else f"{_CALLED.get(role, role)} from {column}"
+        for role, column in sorted(found.items(), key=lambda item: item[1].position)
+    ]
+    notes = [*layout.notes, *roles.notes]
+    if unused := [str(c) for c in roles.spare if c not in (also_read or ())]:
+        more = f" and {len(unused) - 8} more" * (len(unused) > 8)
+        notes.append(f"Not used: {', '.join(unused[:8])}{more}.")
+    index, seat = found.get("roll_index"), found.get("seat")
+    runs_on = bool(index and _runs_on(index, roles))
+    if index and runs_on:
+        notes.append(f"{index} counts through the whole table, so it only puts rolls in order.")
+    for column in (None if runs_on else index, seat):
+        if column and counts_from(column.numbers) == 0:
+            notes.append(f"{column} counts from 0.")
+    if not (roles.game or roles.table.sections or also_read or "game_id" in roles.given):
+        labels = [
+            c
+            for c in (*roles.spare, found.get("rolled_at"))
+            if c and c.comes_in_runs and c.role != "notes"
+        ]
+        for column in [c for c in labels if len(set(c.filled)) > 1][:1]:
+            notes.append(
+                f"It is one game. If each {column} is a game, add {option('game_id', column)}."
+            )
+    return replace(
+        layout,
+        summary=layout.summary + (f" ({', '.join(uses)})" if uses else ""),
+        notes=notes,
+        named_after_file=layout.named_after_file and not roles.game,
+        index_from=counts_from(index.numbers) if index else 1,
+        seats_from=counts_from(seat.numbers) if seat else 1,
+        index_runs_on=runs_on,
+        dice=roles.hints.dice,
+    )
+
+
+def mode_for(kind: str, given: Dice | None, count: int = 1) -> str:
+    """The rule for dice that a table names, as `d20` or as 20 sides; none if they are expected."""
+    if kind.isdecimal():
+        kind = f"{count}d{kind}"
+    kind = kind.lower().removeprefix("1") if kind.lower().startswith("1d") else kind.lower()
+    return "" if kind in ("", str(given or Dice())) else f"independent:dice={kind}"
+
+
+def overflow_faults(cells: Cells) -> pa.Array:
+    return pc.if_else(pa.array(cells.overflow), _OVERFLOW, "")
+
+
+def _roll_cells(part: Part, roles: Roles, mixed: bool, remarks: Remarks) -> RollCells:
+    cells, found = events.only_rolls(part(), roles, remarks), roles.found
+    columns = {role: cells.columns[column.position] for role, column in found.items()}
+    if roles.game:
+        columns["game_id"] = without_nulls(as_text(columns["game_id"]))
+    if roles.game and roles.game.header != "game_id" and roles.table.raw.complete:
+        codes, spellings = coded(as_text(columns["game_id"]), fold=True)  # Typed by hand.
+        columns["game_id"] = spellings.take(pa.array(codes, mask=codes < 0)).fill_null("")
+    if "game_scope" in columns:
+        columns["game_id"] = _joined(columns.pop("game_scope"), columns["game_id"])
+    if "dice" in columns:
+        kinds, given = columns.pop("dice"), roles.hints.dice
+        count = len(face_roles(found)) or (given.count if given else 1)
+        columns["rule"] = text_by_value(kinds, partial(mode_for, given=given, count=count))
+        if mixed:
+            columns["game_id"] = _joined(columns.get("game_id", roles.table.name), kinds)
+    if cells.overflow.any() and roles.table.columns[-1].role != "notes":
+        columns["fault"] = overflow_faults(cells)
+    return RollCells(cells.lines, columns)
+
+
+def _joined(first: pa.Array | str, second: pa.Array) -> pa.Array:
+    start = first if isinstance(first, str) else as_text(first)
+    return pc.binary_join_element_wise(start, as_text(second), "/")
+
+
+def _mixes_dice(roles: Roles) -> bool:
+    """Whether one game rolls several kinds of dice, each of which is then a series of its own."""
+    kinds, game = roles.found.get("dice"), roles.game
+    if not kinds:
+        return False
+    if not game:
+        return len(set(kinds.filled)) > 1 or not roles.table.raw.complete
+    return len(set(zip(game.cells, kinds.cells, strict=True))) > len(set(game.cells))
+
+
+def _runs_on(index: SampledColumn, roles: Roles) -> bool:
+    if roles.at_breaks or index.header == "roll_index" or "roll_index" in roles.given:
+        return False
+    if index.key in ("id", "row", "rollid", "") and (
+        roles.game or min(index.numbers, default=0) > 1
+    ):
+        return len(set(index.numbers)) >= 0.9 * len(index.numbers)
+    runs = index.by_game(roles.game)
+    if roles.table.sections or "dice" in roles.found:
+        return len(set(index.numbers)) == len(index.numbers) and (len(runs) > 1 or not roles.game)
+    return len(runs) > 1 and sum(len(set(run)) for run in runs) == len(set(index.numbers))
+
+
+def _fills_down(game: SampledColumn) -> bool:
+    named = [key for key, _ in groupby(game.cells) if key]
+    return bool(game.cells[0]) and game.is_sparse and len(named) == len(game.filled)
