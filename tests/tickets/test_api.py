@@ -1,6 +1,8 @@
 import doctest
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +47,14 @@ def test_it_writes_nothing_and_finds_what_the_command_does(tmp_path):
     assert "Your dice, checked" in PdfReader(result.save_pdf("a.pdf")).pages[0].extract_text()
     with pytest.raises(InputError, match="pages cannot be written"):
         result.save_html("pages")
+
+
+def test_a_paste_does_not_wait_for_pandas_or_for_drawing():
+    script = (
+        "import sys, diceaudit; diceaudit.ticket(rolls=[6, 8, 7]);"
+        "assert not {'pandas', 'matplotlib'} & set(sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
 def test_the_examples_are_true():

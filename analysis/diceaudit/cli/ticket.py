@@ -1,7 +1,10 @@
 """`diceaudit ticket`: the answer to one complaint, or to a file of them."""
 
+import gc
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -76,20 +79,32 @@ def ticket(
             raise InputError("With --batch, each ticket's details go in the file's columns.")
         _answer_batch(batch, rule, workdir, config, as_json)
         return
-    result = api.ticket(
-        game=game,
-        player=player,
-        rolls=rolls,
-        counts=counts,
-        claims=claim or (),
-        rule=rule,
-        seat=seat,
-        players=players,
-        excerpt=excerpt,
-        workdir=workdir,
-        config=config,
-    )
-    _deliver(result, workdir, as_json)
+    with _without_collections():
+        result = api.ticket(
+            game=game,
+            player=player,
+            rolls=rolls,
+            counts=counts,
+            claims=claim or (),
+            rule=rule,
+            seat=seat,
+            players=players,
+            excerpt=excerpt,
+            workdir=workdir,
+            config=config,
+        )
+        _deliver(result, workdir, as_json)
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """One ticket's objects are mostly those of imports, which the collector would walk in vain."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _deliver(result: "TicketResult", workdir: Path, as_json: bool) -> None:

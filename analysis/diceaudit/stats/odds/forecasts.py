@@ -1,12 +1,11 @@
 """What a rule forecast at each point of one game, including the roll still to come."""
 
-from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from diceaudit.errors import InputError
-from diceaudit.rolls.arrays import Rolls
-from diceaudit.rolls.games import Game, to_table
+from diceaudit.rolls.games import Game, PerRoll
 from diceaudit.rules import Rule, rule_name
 from diceaudit.rules.replay import IMPOSSIBLE, Replay, replay
 from diceaudit.sources.pasted import Pasted, parse_rolls
@@ -21,22 +20,7 @@ def pasted_game(pasted: Pasted, players: int | None) -> Game:
 
 def replay_and_next(rule: Rule, game: Game) -> Replay:
     """The game's replay, with one more entry: a stand-in whose `chances` are the next roll's."""
-
-    def extended(name: str, value: int) -> list[int] | None:
-        values = getattr(game, name)
-        return None if values is None else [*values, value]
-
-    longer = replace(
-        game,
-        totals=[*game.totals, rule.dice.lowest],
-        die1=extended("die1", 1),
-        die2=extended("die2", 1),
-        seats=extended("seats", _next_seat(game)),
-        indexes=extended("indexes", 0 if game.indexes is None else int(game.indexes[-1]) + 1),
-        seconds=None,
-        lines=None,
-    )
-    return replay(rule, Rolls(to_table([longer])))
+    return replay(rule, _WithNextRoll(game, rule.dice.lowest))
 
 
 def chances_after(rule: Rule, after: str, players: int) -> dict[int, float]:
@@ -49,6 +33,25 @@ def chances_after(rule: Rule, after: str, players: int) -> dict[int, float]:
             "from the start of the game, and check the rule."
         )
     return dict(zip(rule.dice.totals, followed.chances[-1].tolist(), strict=True))
+
+
+class _WithNextRoll:
+    """A game and one more roll, as `replay` reads them. Going by Arrow would import pandas."""
+
+    def __init__(self, game: Game, total: int) -> None:
+        rolls = len(game.totals) + 1
+
+        def column(values: PerRoll | None, last: int) -> NDArray[np.uint8]:
+            return np.array([0] * rolls if values is None else [*values, last], np.uint8)
+
+        self.game, self.offsets = game, np.array([0, rolls], np.int64)
+        self.totals, self.seats = column(game.totals, total), column(game.seats, _next_seat(game))
+        self.die1, self.die2 = column(game.die1, 1), column(game.die2, 1)
+        indexes = range(1, rolls) if game.indexes is None else game.indexes
+        self.indexes = np.array([*indexes, int(max(indexes, default=0)) + 1], np.uint32)
+
+    def per_game(self, name: str) -> NDArray[np.bool_]:
+        return np.array([getattr(self.game, name)])
 
 
 def _next_seat(game: Game) -> int:
