@@ -25,13 +25,13 @@ CLEARLY_OFF = 0.15
 WORDING = """\
   {% set n = claim.total %}
   {% set came = "the %d never came" % n if claim.observed == 0 else "the %d came %s" % (n, times(claim.observed)) %}
-  {% set fact = came ~ " in " ~ game.rolls | counted("roll") %}
+  {% set shown = came ~ " in " ~ game.rolls | counted("roll") %}
   {% if claim.borne_out is false and claim.stated is not none %}
-    **You counted {{ claim.stated }}; in the record, {{ fact }}.**
+    **You counted {{ claim.stated }}; in the record, {{ shown }}.**
   {% elif claim.borne_out is false %}
-    **You asked how often the {{ n }} came up.** In the record, {{ fact }}.
+    **You asked how often the {{ n }} came up.** In the record, {{ shown }}.
   {% else %}
-    {{ agree(claim, fact) }}
+    {{ agree(claim, shown) }}
   {% endif %}
   The average is {{ average(claim.expected) }}, and
   {{ "%d is normal" % claim.low if claim.low == claim.high else "anything from %d to %d is normal" % (claim.low, claim.high) }}.

@@ -14,11 +14,11 @@ UNLUCKY = 0.4
 
 WORDING = """\
   {% set paid = income | selectattr("seat", "eq", claim.seat) | first %}
-  {% set fact = "%s received %s" % (who(claim.seat), margin(paid.received - paid.expected | round) | trim) %}
+  {% set shown = "%s received %s" % (who(claim.seat), margin(paid.received - paid.expected | round) | trim) %}
   {% if claim.borne_out is false %}
-    **You asked about luck with cards.** Over the whole game, {{ fact }}.
+    **You asked about luck with cards.** Over the whole game, {{ shown }}.
   {% else %}
-    {{ agree(claim, fact) if claim.seat == seat else "**%s.**" % (fact | capitalised) }}
+    {{ agree(claim, shown) if claim.seat == seat else "**%s.**" % (shown | capitalised) }}
   {% endif %}
   The dice paid {{ paid.received }}, where {{ "your" if claim.seat == seat else "that seat's" }}
   buildings would bring in {{ paid.expected | number }} on average.

@@ -19,15 +19,15 @@ from diceaudit.tickets.model import Answer, Peers, Roll
 from diceaudit.tickets.stored.peers import OtherGames
 
 WORDING = """\
-  {% set fact = "%s rolled %d of the %s" % (who(claim.seat), claim.observed, claim.out_of | counted("seven")) %}
+  {% set shown = "%s rolled %d of the %s" % (who(claim.seat), claim.observed, claim.out_of | counted("seven")) %}
   {% if claim.out_of == 0 %}
     **You asked who rolled the sevens.** The record has none at all.
   {% elif claim.borne_out is false %}
-    **You asked who rolled the sevens.** In the record, {{ fact }}, where an even share would be
+    **You asked who rolled the sevens.** In the record, {{ shown }}, where an even share would be
     {{ average(claim.expected) }}.
   {% else %}
     {{ agree(claim, "the sevens fell unevenly") if claim.borne_out }}
-    {{ (fact | capitalised) ~ "." if claim.borne_out else agree(claim, fact) }}
+    {{ (shown | capitalised) ~ "." if claim.borne_out else agree(claim, shown) }}
     An even share would be {{ average(claim.expected) }}.
     That seat gets so far over its share in {{ claim.anywhere | games }}, and someone at the table
     does in {{ claim.equally_striking | games }}.
