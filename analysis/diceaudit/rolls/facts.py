@@ -53,7 +53,7 @@ def facts_by_roll(rolls: Rolls) -> Iterator[FactByRoll]:
     facts = pc.list_flatten(column)
     if not len(facts):
         return
-    owners = np.repeat(np.arange(len(column)), pc.list_value_length(column).fill_null(0).to_numpy())
+    owners = pc.list_parent_indices(column).to_numpy()
     names = facts.field("name").dictionary_encode()
     masks, sizes = byte_runs(facts.field("rolls"))
     starts, name_of = offsets_of(sizes), names.indices.to_numpy()

@@ -100,7 +100,7 @@ class Game:
     """By seat."""
     facts: Sequence[Fact] = field(default_factory=tuple)
     positions: bytes | None = None
-    """What each total would have paid, before each roll; see `games.positions`."""
+    """What each total would have paid, before each roll; see `rolls.positions`."""
 
 
 def to_table(games: Iterable[Game]) -> pa.Table:

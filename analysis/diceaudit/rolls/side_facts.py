@@ -46,7 +46,7 @@ def with_side_facts(games: pa.Table, side: SideFacts | None) -> pa.Table:
     added = pa.StructArray.from_arrays([*labels, masks], fields=list(FACT))
 
     recorded = games["facts"].combine_chunks()
-    owners = np.concatenate([game, _owners(recorded)])
+    owners = np.concatenate([game, pc.list_parent_indices(recorded).to_numpy()])
     facts = pa.concat_arrays([added, pc.list_flatten(recorded)])
     column = pa.ListArray.from_arrays(
         offsets_of(np.bincount(owners, minlength=len(games))).astype(np.int32),
@@ -55,13 +55,9 @@ def with_side_facts(games: pa.Table, side: SideFacts | None) -> pa.Table:
     return games.set_column(games.column_names.index("facts"), "facts", column)
 
 
-def _owners(lists: pa.Array) -> Whole:
-    return np.repeat(np.arange(len(lists)), pc.list_value_length(lists).fill_null(0).to_numpy())
-
-
 def _seated_players(rolls: Rolls) -> pa.Table:
     ids = rolls.games["player_ids"].combine_chunks()
-    game = _owners(ids)
+    game = pc.list_parent_indices(ids).to_numpy()
     seat = np.arange(len(game)) - np.searchsorted(game, game) + 1
     return pa.table({"key": pc.list_flatten(ids), "game": game, "seat": seat})
 

@@ -1,4 +1,4 @@
-"""Decides how a table holds its dice. Where that is in doubt it asks, and never guesses."""
+"""Decides how a table holds its dice. Where that is in doubt it asks."""
 
 import re
 
