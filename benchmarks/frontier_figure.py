@@ -9,7 +9,8 @@ from pathlib import Path
 import matplotlib
 from matplotlib.figure import Figure
 
-from diceaudit.report.charts import PANEL_INCHES, STYLE
+from diceaudit.report.charts import PANEL_INCHES
+from diceaudit.report.svg import STYLE
 from diceaudit.study.model import Study
 from diceaudit.study.trade_off.frontier import HEIGHT, paint_frontier
 

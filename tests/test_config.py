@@ -3,9 +3,9 @@ from datetime import date
 import pytest
 import yaml
 
-from diceaudit.cli.engine import snakefile
 from diceaudit.config import Schedule, Settings, load_settings
 from diceaudit.errors import InputError
+from diceaudit.pipeline.engine import snakefile
 
 
 def loaded(tmp_path, text):

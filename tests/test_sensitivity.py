@@ -12,11 +12,14 @@ from benchmarks.sensitivity.diagnosis import TRUTHS
 from benchmarks.sensitivity.false_alarms import AWKWARD, LOST, SOUND
 from benchmarks.sensitivity.tables import PAGE, with_table
 from benchmarks.sensitivity.targets import HEADLINE, PLANTED, UNLISTED
-from benchmarks.sensitivity.trial import Trial, alarmed_families, diagnose
-from diceaudit.findings.audit.memory import case_of
+from benchmarks.sensitivity.trial import Trial, alarmed_families
+from diceaudit.config import Settings
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rules import parse_rule
 from diceaudit.simulation.defects.catalogue import DEFECTS
+from diceaudit.verdict.cohorts import stored_cohorts
+from diceaudit.verdict.diagnosis.build import build_diagnosis
+from diceaudit.verdict.memory import scored_store
 
 TARGETS = [*HEADLINE, *PLANTED, *(target for target in UNLISTED if target.trial.games < 5000)]
 
@@ -50,7 +53,7 @@ def test_awkward_records_of_sound_dice_raise_no_alarm(trial):
 def test_an_alarm_from_lost_games_names_the_loss(trial):
     case = seen_once(trial, trial.games).audit(0)
     assert case.verdict == "inconsistent"
-    assert diagnose(case).missing_games_could_explain
+    assert build_diagnosis(case).missing_games_could_explain
 
 
 @pytest.mark.parametrize("target", TARGETS, ids=name)
@@ -62,14 +65,14 @@ def test_each_defect_that_records_can_reveal_alarms_the_right_family(target):
 
 @pytest.mark.parametrize("truth", [one for one in TRUTHS if one.trial.games <= 100], ids=name)
 def test_the_true_rival_is_named(truth):
-    assert truth.named_by(diagnose(seen_once(truth.trial, 2 * truth.trial.games).audit(0)))
+    assert truth.named_by(build_diagnosis(seen_once(truth.trial, 2 * truth.trial.games).audit(0)))
 
 
 def test_a_late_fault_is_caught_and_dated():
     late = Trial("balanced", 2300, "repeat-weight:from=2026-01-21", looks=None)
     case = late.audit(0)
     assert 20 <= case.alarm_row <= 22
-    onset = diagnose(case).onset
+    onset = build_diagnosis(case).onset
     assert onset.earliest <= case.date(20) <= onset.latest
     assert abs((onset.day - case.date(20)).days) <= 3
 
@@ -85,7 +88,8 @@ def test_a_wrong_effect_is_not_covered():
 
 def test_the_benchmarks_short_cut_gives_the_whole_audits_evidence():
     trial = replace(SOUND[1], games=60, looks=3, scene=replace(SOUND[1].scene, times=True))
-    whole = case_of(trial.history(0), trial.rule).evidence.family_paths
+    (stored,) = stored_cohorts(scored_store(trial.history(0), trial.rule), Settings())
+    whole = stored.evidence.family_paths
     for family, path in trial.audit(0).evidence.family_paths.items():
         assert path == pytest.approx(whole.pop(family))
     assert not whole

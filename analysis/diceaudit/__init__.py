@@ -8,9 +8,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from diceaudit.errors import InputError
+from diceaudit.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from diceaudit.api import ticket
+    from diceaudit.api import assert_consistent, audit, ticket
     from diceaudit.stats.odds import (
         Odds,
         Sampling,
@@ -23,13 +24,16 @@ if TYPE_CHECKING:
         streak_odds,
     )
     from diceaudit.tickets.result import TicketResult
+    from diceaudit.verdict.result import AuditResult
 
-__version__ = "0.1.0"
 __all__ = [
+    "AuditResult",
     "InputError",
     "Odds",
     "Sampling",
     "TicketResult",
+    "assert_consistent",
+    "audit",
     "count_odds",
     "drought_odds",
     "event_odds",
@@ -39,7 +43,11 @@ __all__ = [
     "streak_odds",
     "ticket",
 ]
-_HOMES = {"ticket": "api", "TicketResult": "tickets.result"}
+_HOMES = {
+    **dict.fromkeys(("assert_consistent", "audit", "ticket"), "api"),
+    "AuditResult": "verdict.result",
+    "TicketResult": "tickets.result",
+}
 """The module of each name that is not the odds calculator's."""
 
 

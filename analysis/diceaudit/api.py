@@ -1,16 +1,130 @@
-"""The Python API, which the command line uses too. Each function imports its work when called."""
+"""The Python API, which the command line uses too. Each function imports its work when called.
 
-from collections.abc import Callable, Iterator, Sequence
+`diceaudit.__all__` says which are public.
+"""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from os import PathLike
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from diceaudit.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
     from numpy.typing import ArrayLike
 
+    from diceaudit.config import Settings
+    from diceaudit.pipeline.dag import Outcome, Progress
     from diceaudit.tickets.result import TicketResult
+    from diceaudit.verdict.result import AuditResult
+
+Source: TypeAlias = "pd.DataFrame | pa.Table | str | PathLike[str]"
+Config: TypeAlias = str | PathLike[str] | Mapping[str, Any] | None
+DateOrder: TypeAlias = Literal["day-first", "month-first"]
+
+
+def audit(
+    records: "Source | Iterable[Source]",
+    rule: str | None = None,
+    *,
+    alpha: float | None = None,
+    config: Config = None,
+    columns: Mapping[str, str] | None = None,
+    date_order: DateOrder | None = None,
+    separate_ids: bool | None = None,
+) -> "AuditResult":
+    """Audits the records, as `diceaudit run` does in a new work folder, but leaves no file.
+
+    A file or game that cannot be used is left out, with a `UserWarning`.
+
+    Args:
+        records: A DataFrame or Arrow table, which is read as a file would be; the path of a file
+            or folder; or a list of these. A table needs `die1` and `die2`, or `total`, and a
+            `game_id` if it holds several games.
+        rule: The rule for games that name none. Otherwise the config's, or `independent`.
+        alpha: The chance that sound dice raise an alarm, for each cohort. Otherwise the
+            config's, or 0.01.
+        config: The settings, as a YAML file or a dict. No file is read unless it is named.
+        columns: Which header holds a column, as in `{"total": "Score"}`.
+        date_order: How to read dates such as 03/04/2025.
+        separate_ids: Whether to keep each file's or table's game ids apart from the rest.
+
+    Raises:
+        InputError: An argument cannot be used, or no record can be read.
+
+    Example:
+        >>> import diceaudit, numpy, pandas
+        >>> faces = numpy.random.default_rng(0).integers(1, 7, (2000, 2))
+        >>> rolls = pandas.DataFrame(faces, columns=["die1", "die2"])
+        >>> result = diceaudit.audit(rolls, rule="independent")
+        >>> result.verdict
+        'consistent'
+        >>> int(result.tables["verdicts"]["rolls"].sum())
+        2000
+    """
+    from diceaudit.pipeline.compiling import on_compiling
+    from diceaudit.pipeline.in_process import passing_store
+    from diceaudit.pipeline.inputs import read_options
+    from diceaudit.verdict.audit import run_audit
+    from diceaudit.verdict.result import AuditResult
+
+    options, settings = (
+        read_options(rule, columns, date_order, separate_ids),
+        _settings(config, alpha),
+    )
+    with on_compiling(), passing_store(records, options, settings) as store:
+        result = AuditResult(run_audit(store, settings))
+    if result.warnings:
+        warnings.warn("\n".join(result.warnings), stacklevel=2)
+    return result
+
+
+def assert_consistent(
+    records: "Source | Iterable[Source]",
+    rule: str | None = None,
+    *,
+    alpha: float = 1e-6,
+    config: Config = None,
+    columns: Mapping[str, str] | None = None,
+    date_order: DateOrder | None = None,
+    separate_ids: bool | None = None,
+) -> None:
+    """For a game's own test suite: fails unless the rolls are consistent with their rule.
+
+    It takes the arguments of `audit`. With this `alpha`, sound dice raise an alarm in at most one
+    run in a million, so the test needs no fixed seed.
+
+    Raises:
+        AssertionError: Some cohort is inconsistent or has too few rolls, or some record could not
+            be used, as with a die that shows 7. The message says what is off.
+        InputError: An argument cannot be used, or no record can be read.
+
+    Example:
+        >>> import diceaudit, numpy, pandas
+        >>> faces = numpy.random.default_rng(0).integers(1, 6, (2000, 2))  # The 6 never comes.
+        >>> rolls = pandas.DataFrame(faces, columns=["die1", "die2"])
+        >>> diceaudit.assert_consistent(rolls, rule="independent")  # doctest: +ELLIPSIS
+        Traceback (most recent call last):
+        AssertionError: The rolls do not follow the independent rule. ... never show a 6. ...
+    """
+    __tracebackhide__ = True  # So that pytest shows the caller's line.
+    from diceaudit.pipeline.compiling import on_compiling
+    from diceaudit.pipeline.in_process import passing_store
+    from diceaudit.pipeline.inputs import read_options
+    from diceaudit.verdict.objections import objections
+
+    options, settings = (
+        read_options(rule, columns, date_order, separate_ids),
+        _settings(config, alpha),
+    )
+    with on_compiling(), passing_store(records, options, settings, describe=False) as store:
+        found = objections(store, settings)
+    if found:
+        raise AssertionError("\n".join(found))
 
 
 def ticket(
@@ -56,11 +170,12 @@ def ticket(
         >>> result.to_dict()["claims"][0]["observed"]
         3
     """
+    from diceaudit.pipeline.compiling import on_compiling
     from diceaudit.tickets.intake.arguments import read_request
     from diceaudit.tickets.service import open_service
 
     request = read_request(rolls, counts, game, player, claims, rule, seat, players, excerpt)
-    with open_service(workdir, config) as service:
+    with on_compiling(), open_service(workdir, config) as service:
         return service.answer(request)
 
 
@@ -69,8 +184,64 @@ def ticket_batch(
     workdir: str | PathLike[str] = ".", config: str | PathLike[str] | None = None
 ) -> Iterator[Callable[..., "TicketResult"]]:
     """Gives `ticket` for one work folder, which is opened once. It is for one thread."""
+    from diceaudit.pipeline.compiling import on_compiling
     from diceaudit.tickets.intake.arguments import read_request
     from diceaudit.tickets.service import open_service
 
-    with open_service(workdir, config) as service:
+    with on_compiling(), open_service(workdir, config) as service:
         yield lambda **arguments: service.answer(read_request(**arguments))
+
+
+def run(
+    records: Sequence[Path],
+    workdir: Path,
+    show: Callable[["Progress"], None],
+    *,
+    rule: str | None = None,
+    config: Path | None = None,
+    columns: Mapping[str, str] | None = None,
+    date_order: str | None = None,
+    separate_ids: bool | None = None,
+    replace: bool = False,
+    cores: int | None = None,
+    snakemake: Sequence[str] = (),
+) -> "Outcome":
+    """The jobs of `audit`, but through Snakemake, into a work folder's store and reports."""
+    from diceaudit.config import load_settings
+    from diceaudit.pipeline.dag import run_dag
+    from diceaudit.pipeline.inputs import check_named, locate_named, read_options
+    from diceaudit.pipeline.lock import take_lock
+    from diceaudit.pipeline.run_folder import RunRequest
+
+    # Mistakes in the command are caught before the work folder is made.
+    options = read_options(rule, columns, date_order, separate_ids)
+    load_settings(config, workdir)
+    check_named(records)
+    with take_lock(workdir) as lock:
+        named = tuple(str(locate_named(record, workdir)) for record in records)
+        request = RunRequest(named, str(config.absolute()) if config else None, options, replace)
+        return run_dag(workdir, request, lock, show, cores, snakemake)
+
+
+def demo(workdir: Path, show: Callable[["Progress"], None]) -> "Outcome":
+    """`run`, on a simulated season."""
+    from diceaudit.pipeline.dag import run_dag
+    from diceaudit.pipeline.demo import demo_folder, stock_demo_store
+    from diceaudit.pipeline.lock import take_lock
+    from diceaudit.pipeline.run_folder import RunRequest
+
+    root = demo_folder(workdir)
+    with take_lock(root) as lock:
+        stock_demo_store(root)
+        return run_dag(root, RunRequest(demo=True), lock, show)
+
+
+def _settings(config: Config, alpha: float | None) -> "Settings":
+    from diceaudit.config import checked_settings, load_settings
+
+    given = {} if alpha is None else {"alpha": alpha}
+    if isinstance(config, str | PathLike):
+        return load_settings(Path(config), overrides=given)
+    if not isinstance(config, Mapping | None):
+        raise InputError(f"config must be a path or a dict, not {type(config).__name__}.")
+    return checked_settings({**(config or {}), **given})

@@ -19,11 +19,11 @@ Command = Annotated[
 ]
 
 
-class Section(BaseModel):
+class SettingsGroup(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
 
-class Epoch(Section):
+class Epoch(SettingsGroup):
     """Games from `start` on form a fresh cohort."""
 
     start: date
@@ -32,7 +32,7 @@ class Epoch(Section):
     """The one rule that this applies to; None for all."""
 
 
-class Schedule(Section):
+class Schedule(SettingsGroup):
     """How unattended runs behave. Findings neither depend on this nor print it."""
 
     stale_after_hours: float = Field(20, ge=0, le=1e6)
@@ -42,7 +42,7 @@ class Schedule(Section):
     """Run without a shell when a verdict changes, with the findings file as its last argument."""
 
 
-class Settings(Section):
+class Settings(SettingsGroup):
     title: str = "Dice audit"
     alpha: float = Field(0.01, ge=1e-9, le=0.2)
     seed: int = Field(2024, ge=0)
@@ -87,7 +87,7 @@ _TextLoader.yaml_implicit_resolvers = {
     first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
     for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
 }
-_SECTIONS: dict[str, type[Section]] = {"": Settings, "epochs": Epoch, "schedule": Schedule}
+_SECTIONS: dict[str, type[SettingsGroup]] = {"": Settings, "epochs": Epoch, "schedule": Schedule}
 
 
 def load_settings(
@@ -96,11 +96,18 @@ def load_settings(
     """From `file`, else from `config.yaml` in the work folder, else the defaults."""
     if file is None and (workdir / "config.yaml").exists():
         file = workdir / "config.yaml"
-    written = _read_yaml(file) if file else {}
+    return checked_settings(
+        {**(_read_yaml(file) if file else {}), **(overrides or {})}, file, workdir
+    )
+
+
+def checked_settings(
+    written: Mapping[str, Any], file: Path | None = None, workdir: Path = Path()
+) -> Settings:
     # A heading whose entries are all commented out is the same as no heading.
     given = {
         key: value
-        for key, value in {**written, **(overrides or {})}.items()
+        for key, value in written.items()
         if value is not None or key not in Settings.model_fields
     }
     if isinstance(given.get("side_table"), str):

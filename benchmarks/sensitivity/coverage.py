@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from benchmarks.sensitivity.tables import markdown
-from benchmarks.sensitivity.trial import SETTINGS, Trial, runs
-from diceaudit.findings.audit.rates import rates
-from diceaudit.inference.checks.order import echo_counts
-from diceaudit.inference.checks.totals import totals_table
+from benchmarks.sensitivity.trial import Trial, runs
+from diceaudit.analyses.common.findings import rates
+from diceaudit.analyses.common.outcomes import echo_counts, totals_table
+from diceaudit.analyses.scoring import score_games
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rules import Rule, parse_rule
 from diceaudit.rules.replay import replay
 from diceaudit.simulation.scene import Scene
 from diceaudit.stats.sums import Sums
 from diceaudit.stats.tables import Counts
-from diceaudit.tallies.score import score_games
+from diceaudit.verdict.memory import USUAL
 
 LOOKS = 20
 
@@ -34,9 +34,9 @@ class Effect:
 
     def covered(self, run: int) -> bool:
         rule, games = parse_rule(self.trial.rule), self.trial.history(run)
-        daily = self.tallied(rule, score_games(games, rule, SETTINGS).sums)
+        daily = self.tallied(rule, score_games(games, rule, USUAL).sums)
         so_far = Counts(*(np.cumsum(part) for part in (daily.hits, daily.expected, daily.trials)))
-        reported = rates([self.label] * len(so_far.hits), so_far, SETTINGS.alpha)
+        reported = rates([self.label] * len(so_far.hits), so_far, USUAL.alpha)
         return all(
             rate.ratio.low <= truth <= rate.ratio.high
             for rate, truth in zip(reported, self._true_ratios(rule, Rolls(games)), strict=True)
@@ -55,13 +55,13 @@ def _effect(what: str, rule: str, weight: float) -> Effect:
     scene = Scene(race=True, drought_quits=0.3, times=False, faces=False)
     trial = Trial(rule, 10 * LOOKS, f"repeat-weight:weight={weight}", looks=LOOKS, scene=scene)
     if what == "Repeats":
-        return Effect(what, trial, weight, _last_outcome, lambda *case: echo_counts(*case, 1))
+        return Effect(what, trial, weight, _last_outcome, lambda *cohort: echo_counts(*cohort, 1))
     return Effect(
         what,
         replace(trial, defect=f"total-weight:weight={weight}"),
         weight,
         lambda rolls: np.full(len(rolls), 6 - 2),
-        lambda *case: totals_table(*case).cells()[:, 6 - 2],
+        lambda *cohort: totals_table(*cohort).cells()[:, 6 - 2],
     )
 
 

@@ -6,11 +6,12 @@ from datetime import timedelta
 import numpy as np
 
 from benchmarks.sensitivity.tables import markdown
-from benchmarks.sensitivity.trial import Trial, diagnose, games_to_alarm, runs
-from diceaudit.findings.audit.model_evidence import Diagnosis
+from benchmarks.sensitivity.trial import Trial, games_to_alarm, runs
 from diceaudit.rules import parse_rule
 from diceaudit.simulation.defects.weights import run_instead
 from diceaudit.simulation.scene import Scene
+from diceaudit.verdict.diagnosis.build import build_diagnosis
+from diceaudit.verdict.model import Diagnosis
 
 SOUND_DAYS, FAULTY_DAYS, DAYS_ALLOWED = 200, 3, 3
 FAULT_START = Scene().start + timedelta(SOUND_DAYS)
@@ -71,8 +72,10 @@ def diagnosis_table(scale: float) -> str:
         wait = min(np.quantile(waits, 0.5, method="higher"), truth.trial.games)
         trial, named = replace(truth.trial, games=4 * int(wait), looks=4), []
         for run in runs(20, scale):
-            case = trial.audit(run)
-            named.append(case.verdict == "inconsistent" and truth.named_by(diagnose(case)))
+            cohort = trial.audit(run)
+            named.append(
+                cohort.verdict == "inconsistent" and truth.named_by(build_diagnosis(cohort))
+            )
         rows.append([trial.label, f"`{trial.rule}`", trial.games, len(named), sum(named)])
     return markdown(["Truth", "Declared", "Games", "Runs", "Named rightly"], rows)
 
@@ -80,10 +83,10 @@ def diagnosis_table(scale: float) -> str:
 def onset_table(scale: float) -> str:
     delays, errors, covered = [], [], []
     for run in runs(20, scale):
-        case = LATE_FAULT.audit(run)
-        alarmed = case.alarm_row is not None and case.alarm_row >= SOUND_DAYS
-        onset = diagnose(case).onset if alarmed else None
-        delays.append(case.alarm_row - SOUND_DAYS + 1 if alarmed else np.inf)
+        cohort = LATE_FAULT.audit(run)
+        alarmed = cohort.alarm_row is not None and cohort.alarm_row >= SOUND_DAYS
+        onset = build_diagnosis(cohort).onset if alarmed else None
+        delays.append(cohort.alarm_row - SOUND_DAYS + 1 if alarmed else np.inf)
         errors.append(abs((onset.day - FAULT_START).days) if onset else np.inf)
         covered.append(bool(onset and onset.earliest <= FAULT_START <= onset.latest))
     days = range(1, DAYS_ALLOWED + 1)

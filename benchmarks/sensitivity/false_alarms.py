@@ -9,8 +9,9 @@ import numpy as np
 
 from benchmarks.sensitivity import awkward
 from benchmarks.sensitivity.tables import markdown
-from benchmarks.sensitivity.trial import Trial, diagnose, runs
+from benchmarks.sensitivity.trial import Trial, runs
 from diceaudit.simulation.scene import Scene
+from diceaudit.verdict.diagnosis.build import build_diagnosis
 
 RULES = ("independent", "balanced", "catanova-balanced", "colonist-balanced")
 LIFELIKE = Scene(table_sizes=(2, 3, 4), race=True, abandoned=0.03, drought_quits=0.3, times=False)
@@ -94,10 +95,10 @@ def lost_table(scale: float) -> str:
     for trial in LOST:
         kept, named = [], []
         for run in runs(5, scale):
-            case = trial.audit(run)
-            kept.append(case.count("games"))
-            if case.verdict == "inconsistent":
-                named.append(diagnose(case).missing_games_could_explain)
+            cohort = trial.audit(run)
+            kept.append(cohort.count("games"))
+            if cohort.verdict == "inconsistent":
+                named.append(build_diagnosis(cohort).missing_games_could_explain)
         lost = f"{1 - np.mean(kept) / trial.games:.0%}"
         rows.append([f"`{trial.rule}`", lost, trial.about, len(kept), len(named), sum(named)])
     header = ["Rule", "Games lost", "Other unfinished games", "Histories", "Alarms"]

@@ -36,11 +36,11 @@ def unlisted_table(scale: float) -> str:
 def _row(target: Target, numbers: range, most_games: int) -> list[object]:
     trial, waits, firsts, right = target.trial, [], Counter(), 0
     for run in numbers:
-        case = trial.audit(run)
-        waits.append(games_to_alarm(case))
-        if case.alarm_row is not None:
-            firsts[alarmed_families(case, slice(case.alarm_row + 1))[0]] += 1
-            right += target.family in alarmed_families(case)
+        cohort = trial.audit(run)
+        waits.append(games_to_alarm(cohort))
+        if cohort.alarm_row is not None:
+            firsts[alarmed_families(cohort, slice(cohort.alarm_row + 1))[0]] += 1
+            right += target.family in alarmed_families(cohort)
     limit, chi_square = _yardsticks(target, most_games)
     tried = most_games // yardsticks.FEWEST_BLOCKS
     return [

@@ -6,23 +6,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pyarrow as pa
 
-from diceaudit.config import Settings
-from diceaudit.findings.audit.case import Case
-from diceaudit.findings.audit.diagnosis import build_diagnosis
-from diceaudit.findings.audit.facts import build_record_faults, build_twins
-from diceaudit.findings.audit.model_evidence import Diagnosis
-from diceaudit.rules import parse_rule, rule_name
+from diceaudit.rules import parse_rule
 from diceaudit.simulation.defects.catalogue import Defect
 from diceaudit.simulation.defects.mechanism import Mechanism
 from diceaudit.simulation.games import simulate_games
 from diceaudit.simulation.scene import Scene
-from diceaudit.store.cohort import CohortGames
-from diceaudit.store.connection import memory_store
-from diceaudit.store.games import insert_games
-from diceaudit.store.scores import GROUP_SUMS, add_rows, reset_scores, with_rule
-from diceaudit.tallies.score import score_games
-
-SETTINGS = Settings()
+from diceaudit.verdict.cohorts import JudgedCohort
+from diceaudit.verdict.memory import cohort_of
 
 
 @dataclass(frozen=True)
@@ -55,37 +45,26 @@ class Trial:
             games = games.set_column(games.schema.get_field_index(name), name, filled)
         return games
 
-    def audit(self, run: int) -> Case:
-        """As `memory.case_of`, but the day sums skip the store, which takes a third off."""
-        rule, games, connection = parse_rule(self.rule), self.history(run), memory_store()
-        name, scores = rule_name(rule), score_games(games, rule, SETTINGS)
-        insert_games(connection, games, name)
-        reset_scores(connection)
-        for table, rows in (scores.by_game | {GROUP_SUMS: scores.groups}).items():
-            add_rows(connection, table, with_rule(name, rows))
-        return Case(rule, scores.sums, CohortGames(connection, name), SETTINGS)
+    def audit(self, run: int) -> JudgedCohort:
+        return cohort_of(self.history(run), self.rule)
 
     def alarms(self, run: int) -> bool:
         return self.audit(run).alarm_row is not None
 
 
-def games_to_alarm(case: Case) -> float:
+def games_to_alarm(cohort: JudgedCohort) -> float:
     """The games on record at the first day's end that was inconsistent."""
-    row = case.alarm_row
-    return np.inf if row is None else float(case.sums["games"][: row + 1].sum())
+    row = cohort.alarm_row
+    return np.inf if row is None else float(cohort.sums["games"][: row + 1].sum())
 
 
-def alarmed_families(case: Case, days: slice = slice(None)) -> list[str]:
+def alarmed_families(cohort: JudgedCohort, days: slice = slice(None)) -> list[str]:
     """Strongest first. Impossible rolls and turn faults count as `record`."""
-    peaks = {name: path[days].max() for name, path in case.evidence.family_paths.items()}
-    peaks["record"] = np.inf if (case.impossible + case.turn_faults)[days].any() else -np.inf
+    peaks = {name: path[days].max() for name, path in cohort.evidence.family_paths.items()}
+    peaks["record"] = np.inf if (cohort.impossible + cohort.turn_faults)[days].any() else -np.inf
     strongest, *others = sorted(peaks, key=peaks.__getitem__, reverse=True)
-    alarmed = [name for name in others if peaks[name] >= -np.log(case.alpha)]
-    return [] if case.alarm_row is None else [strongest, *alarmed]
-
-
-def diagnose(case: Case) -> Diagnosis:
-    return build_diagnosis(case, build_twins(case), build_record_faults(case))
+    alarmed = [name for name in others if peaks[name] >= -np.log(cohort.alpha)]
+    return [] if cohort.alarm_row is None else [strongest, *alarmed]
 
 
 def runs(planned: int, scale: float) -> range:

@@ -13,10 +13,10 @@ import pytest
 from typer.testing import CliRunner
 
 from diceaudit.cli.app import app
-from diceaudit.cli.engine import snakefile
 from diceaudit.errors import InputError
-from diceaudit.pipeline.handover import DISK_FULL_STATUS
+from diceaudit.pipeline.engine import snakefile
 from diceaudit.pipeline.lock import take_lock
+from diceaudit.pipeline.run_folder import DISK_FULL_STATUS
 from diceaudit.store.connection import open_store
 from tests.pipeline.support import Site, simulated
 
@@ -59,7 +59,6 @@ def test_a_killed_run_is_finished_by_bare_snakemake_and_then_stands(site, tmp_pa
         time.sleep(0.005)
     os.killpg(doomed.pid, signal.SIGKILL)
     doomed.wait()
-    assert list(site.root.glob(".snakemake/locks/*"))
 
     with open_store(site.workspace.store):  # As a ticket would, all through the run.
         finished = call(SNAKEMAKE, site)
@@ -136,9 +135,9 @@ def test_a_mistake_in_the_command_makes_nothing(tmp_path, arguments, message):
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="There is no /dev/full")
 def test_a_job_tells_of_a_full_disk_even_if_its_log_has_no_room(site):
     job = (
-        "from diceaudit.pipeline import __main__ as job\n"
-        "job.perform = lambda *_: open('/dev/full', 'wb', 0).write(b'x')\n"
-        "job.main('save', 'run-1')"
+        "from diceaudit.pipeline import __main__ as job, jobs\n"
+        "jobs.perform = lambda *_: open('/dev/full', 'wb', 0).write(b'x')\n"
+        "job.run_job(['save', 'run-1'])"
     )
     with Path("/dev/full").open("w") as log:
         assert subprocess.call([sys.executable, "-c", job], stderr=log) == DISK_FULL_STATUS

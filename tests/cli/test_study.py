@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from diceaudit.cli.engine import snakefile
+from diceaudit.pipeline.engine import snakefile
 
 
 def run(*arguments, folder):

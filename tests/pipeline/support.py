@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from diceaudit.pipeline.__main__ import perform
-from diceaudit.pipeline.handover import Changes, Options, Request, Run, Saved
+from diceaudit.pipeline.freshness import last_published, published_if_fresh
+from diceaudit.pipeline.inputs import find_inputs
+from diceaudit.pipeline.jobs import perform
 from diceaudit.pipeline.lock import scratch_folder, take_lock
-from diceaudit.pipeline.ordering import make_order
-from diceaudit.pipeline.receipt import last_receipt, standing_receipt
+from diceaudit.pipeline.run_folder import Changes, ReadOptions, Run, RunRequest, Saved
 from diceaudit.rolls.games import from_table
 from diceaudit.rules import parse_rule
 from diceaudit.simulation.games import simulate_games
@@ -54,10 +54,10 @@ class Site:
 
     def load(self, *records, replace=False, demo=False, workers=1, then=None, **options):
         """Takes a run as far as the saved store."""
-        request = Request(tuple(map(str, records)), None, Options(**options), replace, demo)
+        request = RunRequest(tuple(map(str, records)), None, ReadOptions(**options), replace, demo)
         with chdir(self.root), take_lock(Path()), scratch_folder(Path()) as folder:
             run = Run(folder)
-            run.save("order", make_order(Path(), request, workers=workers))
+            run.save("inputs", find_inputs(Path(), request, workers=workers))
             perform("survey", run)
             self.read_threads = run.read_threads()
             for shard, threads in enumerate(self.read_threads):
@@ -66,7 +66,7 @@ class Site:
             shards = run.load("merge", Changes).score_shards
             self.scored = sum(part.games for shard in shards for part in shard)
             for shard in range(len(shards)):
-                perform("score", run, shard=shard)
+                perform("score", run, 1, shard)
             perform("save", run)
             if then:
                 then(run)
@@ -93,11 +93,11 @@ class Site:
             perform("publish", run)
 
         self.load(then=report, **options)
-        return last_receipt(self.root)
+        return last_published(self.root)
 
-    def receipt_stands(self):
+    def reports_are_fresh(self):
         with chdir(self.root):
-            return standing_receipt(Path(), make_order(Path(), Request())) is not None
+            return published_if_fresh(find_inputs(Path(), RunRequest())) is not None
 
     def query(self, sql):
         with open_store(self.workspace.store) as store:

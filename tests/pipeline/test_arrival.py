@@ -55,9 +55,9 @@ def test_any_order_of_arrival_equals_one_clean_run(tmp_path, clean):
         clean.put(name, text)
     expected = clean.findings()
     assert expected["records"]["rolls"] == len(lines) - 1
-    for number, order in enumerate(list(permutations(files))[1::2]):
+    for number, inputs in enumerate(list(permutations(files))[1::2]):
         site = Site(tmp_path / str(number))
-        for name in order:
+        for name in inputs:
             site.put(name, files[name])
             site.load()
         assert (site.sums(), site.ledger()) == (clean.sums(), clean.ledger())

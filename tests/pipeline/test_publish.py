@@ -32,7 +32,7 @@ def metrics(site):
 
 def test_a_receipt_stands_until_something_that_it_covers_changes(site):
     site.publish()
-    assert site.receipt_stands()
+    assert site.reports_are_fresh()
     for change in (
         lambda: site.put("b.csv", "total\n6\n"),
         lambda: site.configure(alpha=0.05),
@@ -40,9 +40,9 @@ def test_a_receipt_stands_until_something_that_it_covers_changes(site):
         site.workspace.store.unlink,
     ):
         change()
-        assert not site.receipt_stands()
+        assert not site.reports_are_fresh()
         site.publish()
-        assert site.receipt_stands()
+        assert site.reports_are_fresh()
 
 
 def test_each_change_gets_a_dated_report_and_the_index_says_what_it_was(site):
@@ -68,9 +68,9 @@ def test_a_dead_export_is_not_an_all_clear(site, monkeypatch):
     index = site.workspace.reports / "index.html"
     assert "No new games" not in index.read_text()
     monkeypatch.setattr(time, "time", lambda: arrival + 24 * 3600)
-    assert not site.receipt_stands()
+    assert not site.reports_are_fresh()
     assert site.publish().saved.stale
-    assert site.receipt_stands()
+    assert site.reports_are_fresh()
     assert "No new games have arrived since" in index.read_text()
     assert metrics(site)["diceaudit_last_arrival_timestamp_seconds"] == int(arrival)
     site.put("b.csv", "total\n6\n")
@@ -106,7 +106,7 @@ def test_a_failed_command_is_reported_and_tried_again(site):
     site.configure(schedule={"on_change": "./notify --loud"})
     assert "./notify could not be started" in site.publish().failure
     assert site.workspace.findings.exists()
-    assert not site.receipt_stands()
+    assert not site.reports_are_fresh()
     (site.root / "notify").write_text('#!/bin/sh\necho "$1" > calls\n')
     (site.root / "notify").chmod(0o755)
     assert not site.publish().failure

@@ -1,11 +1,14 @@
 import csv
 import io
+from unittest.mock import Mock
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from diceaudit.report.document import Code, Column, Details, Document, Span, Table
-from diceaudit.report.spreadsheet import safe_cell, to_csv, to_csv_files
+from diceaudit.report.document import Code, Column, Span, Table
+from diceaudit.report.spreadsheet import frame_to_csv, safe_cell, to_csv
+from diceaudit.verdict.files import csv_files
 from diceaudit.wording import percent
 
 
@@ -31,5 +34,11 @@ def test_csv_has_every_row_with_its_unrounded_values():
 
 def test_files_have_distinct_names_that_stay_in_their_folder():
     table = Table("../../Totals", ["A"], [["b"]])
-    document = Document("T", [table, Details("More", [table], in_pdf=False)])
-    assert list(to_csv_files(document)) == ["totals.csv", "totals-2.csv"]
+    files = csv_files({"totals": pd.DataFrame({"a": [1]})}, Mock(tables=[(table.title, table)] * 2))
+    assert [name for name, _ in files] == ["totals.csv", "totals-2.csv", "totals-3.csv"]
+
+
+def test_a_frame_is_written_unrounded_and_its_text_stays_text():
+    frame = pd.DataFrame({"id": pd.array(["=1+1", None], "string"), "share": [-1 / 3, np.nan]})
+    rows = list(csv.reader(io.StringIO(frame_to_csv(frame))))
+    assert rows == [["id", "share"], ["'=1+1", "-0.3333333333333333"], ["", ""]]

@@ -3,14 +3,14 @@ import pytest
 from scipy import stats
 from statsmodels.stats.meta_analysis import combine_effects
 
+from diceaudit.analyses.common.outcomes import totals_table
+from diceaudit.analyses.scoring import score_games
 from diceaudit.config import Settings
-from diceaudit.inference.checks.totals import totals_table
 from diceaudit.rules import parse_rule
 from diceaudit.simulation.games import simulate_games
 from diceaudit.simulation.scene import Scene
 from diceaudit.stats import classical
 from diceaudit.stats.sums import UNIT
-from diceaudit.tallies.score import score_games
 
 
 def test_pearson_and_independence_agree_with_scipy():

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy import integrate, special, stats
 
-from diceaudit.inference.long_series import _held_peak
-from diceaudit.inference.twins import log_stake
+from diceaudit.analyses.position.long_series import _held_peak
+from diceaudit.analyses.twins.checks import log_stake
+from diceaudit.analyses.twins.stretches import Match
 from diceaudit.stats import evalues, intervals
-from diceaudit.stats.onset import date_fault, windows_of_facts
+from diceaudit.stats.onset import date_fault, windows_of_faulty_games
 from diceaudit.stats.tables import Counts
-from diceaudit.tallies.stretches import Match
 
 
 def test_a_rate_is_the_likelihood_ratio_when_the_chance_is_constant():
@@ -140,5 +140,5 @@ def test_a_fault_is_dated_only_if_it_was_not_always_there():
     assert date_fault(90 - 3 * days, 0.01) is None
     assert date_fault(30 - 3 * abs(days - 20), 0.01) == (20, 19, 21)
     faulty = np.where(days >= 20, 50.0, 0)
-    assert date_fault(windows_of_facts(faulty, np.full(30, 100.0)), 0.01) == (20, 20, 20)
-    assert date_fault(windows_of_facts((days == 20) * 1.0, np.full(30, 100.0)), 0.01) is None
+    assert date_fault(windows_of_faulty_games(faulty, np.full(30, 100.0)), 0.01) == (20, 20, 20)
+    assert date_fault(windows_of_faulty_games((days == 20) * 1.0, np.full(30, 100.0)), 0.01) is None

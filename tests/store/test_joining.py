@@ -62,8 +62,8 @@ def test_fragments_in_any_order_give_the_whole_game(data):
 
 
 @given(st.permutations(["faces", "seats", "times"]))
-def test_each_record_adds_what_it_knows(order):
-    records = [piece(**{name: name == known for name in order}) for known in order]
+def test_each_record_adds_what_it_knows(inputs):
+    records = [piece(**{name: name == known for name in inputs}) for known in inputs]
     assert content(reduce(joined, records)) == content(piece())
 
 

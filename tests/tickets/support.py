@@ -5,9 +5,9 @@ from pathlib import Path
 import diceaudit
 from diceaudit.config import Settings
 from diceaudit.finding import to_json
-from diceaudit.findings.audit.build import build_audit
-from diceaudit.findings.audit.memory import scored_store
 from diceaudit.store.schema import write_meta
+from diceaudit.verdict.audit import run_audit
+from diceaudit.verdict.memory import scored_store
 from diceaudit.workspace import Workspace
 
 # Seventy rolls that a balanced deck can deal, with no 6 in rolls 11 to 30.
@@ -32,6 +32,8 @@ def work_folder(folder, games, rule, *, audited=True, settings=None):
     with scored_store(games, rule, settings) as store:
         write_meta(store, settings=settings.model_dump_json())
         if audited:
-            workspace.findings.write_text(to_json(build_audit(store, settings)), encoding="utf-8")
+            workspace.findings.write_text(
+                to_json(run_audit(store, settings).audit), encoding="utf-8"
+            )
         store.execute(f"ATTACH '{workspace.store}' AS saved; COPY FROM DATABASE memory TO saved")
     return folder

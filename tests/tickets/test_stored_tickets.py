@@ -13,7 +13,6 @@ from diceaudit.api import ticket_batch
 from diceaudit.config import Epoch, Settings
 from diceaudit.errors import InputError
 from diceaudit.finding import to_json
-from diceaudit.findings.audit.memory import audit_games
 from diceaudit.rolls.games import Game, from_table, to_table
 from diceaudit.rolls.positions import Positions, encode
 from diceaudit.rules import Dice, parse_rule
@@ -26,6 +25,7 @@ from diceaudit.tickets import service as service_module
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.reply.template import load_template
 from diceaudit.tickets.scan import GameScan
+from diceaudit.verdict.memory import audit_games
 from diceaudit.workspace import Workspace
 from tests.tickets.support import NO_SIX, ask, work_folder
 

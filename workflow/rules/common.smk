@@ -3,10 +3,12 @@
 import sys
 from pathlib import Path
 
+from diceaudit.pipeline.freshness import RESULTS
 from diceaudit.pipeline.launch import Launch, read_threads, score_shards
 from diceaudit.workspace import Workspace
 
-launch = Launch(workflow, config)
+ANALYSES = ["goodness_of_fit", "histogram_error", "sevens_per_seat", "droughts_across_reshuffles"]
+launch = Launch(workflow, config, ANALYSES)
 
 ENVIRONMENT = "../../environment.yml"
 STEP = [sys.executable, "-P", "-m", "diceaudit.pipeline"]
@@ -15,6 +17,7 @@ STEP = [sys.executable, "-P", "-m", "diceaudit.pipeline"]
 wildcard_constraints:
     run=r"run-[\w-]+",
     shard=r"\d+",
+    analysis="|".join(ANALYSES),
 
 
 onstart:
@@ -32,6 +35,18 @@ onerror:
 def step_command(_wildcards):
     """A function, as Snakemake would look for wildcards in a plain value."""
     return STEP
+
+
+def run_name(_wildcards):
+    return launch.run
+
+
+def results_of(analysis):
+    return multiext(f"{RESULTS}/{analysis}", ".json", ".csv")
+
+
+def log_of(analysis):
+    return f"data/.runs/{launch.run}/logs/{analysis}.log"
 
 
 def read_shards(wildcards):

@@ -1,12 +1,16 @@
-"""From the store to reports/."""
+"""From the analyses to reports/."""
 
 
 rule findings:
-    """Work out the evidence and the verdicts from the stored sums."""
+    """Add the other analyses to the main four, and weigh the evidence into verdicts."""
     input:
-        rules.save.output,
+        rules.goodness_of_fit.output[0],
+        rules.histogram_error.output[0],
+        rules.sevens_per_seat.output[0],
+        rules.droughts_across_reshuffles.output[0],
     output:
         "data/.runs/{run}/findings.json",
+        directory("data/.runs/{run}/frames"),
     log:
         "data/.runs/{run}/logs/findings.log",
     threads: 2
@@ -17,7 +21,7 @@ rule findings:
     params:
         step=step_command,
     shell:
-        "{params.step:q} findings {wildcards.run} {threads} > {log} 2>&1"
+        "{params.step:q} findings {wildcards.run} {threads} {input} > {log} 2>&1"
 
 
 rule render:

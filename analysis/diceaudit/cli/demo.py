@@ -13,13 +13,11 @@ def demo(
     ] = Path("demo"),
 ) -> None:
     """Audit a simulated season, with one sound rule and one quietly faulty one."""
-    from diceaudit.cli.auditing import audit
-    from diceaudit.pipeline.demo import demo_folder, stock_demo_store
-    from diceaudit.pipeline.handover import Request
-    from diceaudit.pipeline.lock import take_lock
+    from diceaudit import api
+    from diceaudit.cli.auditing import tell
+    from diceaudit.cli.status_line import status_line
 
-    root = demo_folder(workdir)
-    with take_lock(root) as lock:
-        typer.echo("Simulating a season. These are not real games.")
-        stock_demo_store(root)
-        audit(root, Request(demo=True), lock, cores=None)
+    typer.echo("Simulating a season. These are not real games.")
+    with status_line() as show:
+        outcome = api.demo(workdir, show)
+    tell(outcome)

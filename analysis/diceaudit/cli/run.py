@@ -71,32 +71,31 @@ def run(
 
     Whatever follows -- is passed to Snakemake, as in: diceaudit run -- --dry-run
     """
-    from diceaudit.cli.auditing import audit
-    from diceaudit.cli.engine import slurm_arguments
-    from diceaudit.config import load_settings
-    from diceaudit.pipeline.handover import Options, Request
-    from diceaudit.pipeline.lock import take_lock
-    from diceaudit.pipeline.ordering import check_named, settle_named
-    from diceaudit.rules import parse_rule, rule_name
+    from diceaudit import api
+    from diceaudit.cli.auditing import tell
+    from diceaudit.cli.status_line import status_line
+    from diceaudit.pipeline.engine import slurm_arguments
     from diceaudit.sources.discover import printable
 
-    options = Options(
-        rule_name(parse_rule(rule)) if rule is not None else None,
-        parse_columns(column) if column else {},
-        date_order and date_order.value,
-        separate_ids,
-    )
-    # Mistakes in the command are caught before the work folder is made.
-    load_settings(config, workdir)
-    check_named(records or [])
-    passed_on = [*(slurm_arguments() if slurm else []), *context.meta["passed_on"]]
-    with take_lock(workdir) as lock:
-        named = tuple(str(settle_named(record, workdir)) for record in records or [])
-        request = Request(named, str(config.absolute()) if config else None, options, replace)
-        receipt = audit(workdir, request, lock, cores, passed_on)
-    if receipt and receipt.failure:
-        typer.echo(f"diceaudit: {printable(receipt.failure)}", err=True)
-    if receipt and fail_on_alarm and receipt.verdict == "inconsistent":
+    with status_line() as show:
+        outcome = api.run(
+            records or [],
+            workdir,
+            show,
+            rule=rule,
+            config=config,
+            columns=parse_columns(column) if column else None,
+            date_order=date_order and date_order.value,
+            separate_ids=separate_ids,
+            replace=replace,
+            cores=cores,
+            snakemake=[*(slurm_arguments() if slurm else []), *context.meta["passed_on"]],
+        )
+    tell(outcome)
+    published = outcome.published
+    if published and published.failure:
+        typer.echo(f"diceaudit: {printable(published.failure)}", err=True)
+    if published and fail_on_alarm and published.verdict == "inconsistent":
         raise typer.Exit(EXIT_ALARM)
-    if receipt and receipt.failure:
+    if published and published.failure:
         raise typer.Exit(1)

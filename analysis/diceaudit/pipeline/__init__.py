@@ -1,1 +1,1 @@
-"""One function per Snakemake rule or command: load, call, save."""
+"""The jobs of the Snakemake DAG, and what starts them."""

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from diceaudit.pipeline.assignment import assign_rules
+from diceaudit.pipeline.inputs import DEMO_SETTINGS
 from diceaudit.pipeline.lock import scratch_folder
-from diceaudit.pipeline.ordering import DEMO_SETTINGS
-from diceaudit.pipeline.ruling import rule_on
 from diceaudit.simulation.season import demo_season
 from diceaudit.sources.discover import find_files
 from diceaudit.store.durable import move_into_place
@@ -25,7 +25,7 @@ def demo_folder(workdir: Path) -> Path:
 def stock_demo_store(root: Path) -> None:
     """Starts afresh. The games skip the inbox, as a file of rolls would lose their boards."""
     workspace = Workspace(root, demo=True)
-    games = rule_on(as_stored(demo_season(DEMO_SETTINGS.seed)), DEMO_SETTINGS)
+    games = assign_rules(as_stored(demo_season(DEMO_SETTINGS.seed)), DEMO_SETTINGS)
     with scratch_folder(root) as scratch:
         fresh = scratch / workspace.store.name
         with revise(fresh, scratch) as store:

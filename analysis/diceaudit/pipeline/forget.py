@@ -9,19 +9,19 @@ from pathlib import Path
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from diceaudit.analyses.catalogue import scoring_key
+from diceaudit.analyses.registry import ROW_TABLES
 from diceaudit.config import Settings
 from diceaudit.errors import InputError
 from diceaudit.pipeline.lock import scratch_folder, sweep, take_lock
 from diceaudit.pipeline.merge import audited
 from diceaudit.pipeline.parts import PartWriter, write_batches
-from diceaudit.pipeline.receipt import RECEIPT
-from diceaudit.pipeline.score import score_shard
+from diceaudit.pipeline.score import score_part
 from diceaudit.store import forgetting, revision
 from diceaudit.store.connection import open_any_version
 from diceaudit.store.games import append_games
 from diceaudit.store.schema import read_meta, write_meta
 from diceaudit.store.scores import add_scores, reset_scores
-from diceaudit.tallies.version import scoring_key
 from diceaudit.workspace import Workspace
 
 
@@ -41,7 +41,7 @@ def forget_player(root: Path, player_id: str) -> Forgetting:
     open_any_version(workspace.store).close()
     with take_lock(root):
         sweep(root)
-        for trace in (root / RECEIPT, workspace.log):
+        for trace in (*workspace.runs.glob("*.json"), workspace.log):
             trace.unlink(missing_ok=True)
         with (
             scratch_folder(root) as scratch,
@@ -68,7 +68,7 @@ def _exchange(
     settings = Settings.model_validate_json(meta.get("settings", "{}"))
     if meta.get("scoring_key") != scoring_key(settings):
         # These sums cannot be amended by this release, and the next run would rebuild them anyway.
-        reset_scores(store)
+        reset_scores(store, ROW_TABLES)
         write_meta(store, scoring_key="")
         return
     parts = []
@@ -78,8 +78,8 @@ def _exchange(
             writer.add(audited(games))
         parts += writer.finish()
     for part in parts:
-        score_shard(Path(part.path), part.scores, settings)
-    add_scores(store, [part.scores for part in parts])
+        score_part(Path(part.path), part.scores, settings)
+    add_scores(store, [part.scores for part in parts], ROW_TABLES)
 
 
 def _files_holding(reports: Path, player_id: str) -> list[str]:

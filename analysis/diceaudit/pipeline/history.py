@@ -4,7 +4,7 @@ from datetime import datetime
 
 from diceaudit import wording
 from diceaudit.finding import Finding
-from diceaudit.findings.audit.model import Audit
+from diceaudit.verdict.model import Audit
 
 
 class CohortSummary(Finding):

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from diceaudit import wording
 from diceaudit.pipeline.history import RunSummary
-from diceaudit.render.audit.verdicts import VERDICTS
 from diceaudit.report.document import (
     SIMULATED,
     Block,
@@ -19,6 +18,7 @@ from diceaudit.report.document import (
     Table,
     Verdict,
 )
+from diceaudit.report.verdicts import VERDICTS
 
 
 def index_page(title: str, runs: Mapping[str, RunSummary], notices: Sequence[str]) -> Document:

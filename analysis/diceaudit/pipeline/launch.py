@@ -2,16 +2,27 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, nullcontext
+from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import Any, NamedTuple
 
 from diceaudit.errors import InputError
-from diceaudit.pipeline.handover import Changes, Order, Request, Run, loads
-from diceaudit.pipeline.lock import clear_scratch, new_run_name, sweep, take_lock
-from diceaudit.pipeline.ordering import make_order
-from diceaudit.pipeline.receipt import RECEIPT, last_receipt, standing_receipt
+from diceaudit.pipeline.freshness import (
+    LOADED,
+    PUBLISHED,
+    RESULTS,
+    last_published,
+    published_if_fresh,
+    store_is_fresh,
+)
+from diceaudit.pipeline.inputs import find_inputs
+from diceaudit.pipeline.job_server import job_server
+from diceaudit.pipeline.lock import clear_scratch, is_locked, new_run_name, sweep, take_lock
+from diceaudit.pipeline.run_folder import Changes, Run, RunInputs, RunRequest, loads
 from diceaudit.sources.discover import printable
+from diceaudit.store.durable import same_files
 from diceaudit.workspace import RUNS
 
 REQUEST_VARIABLE = "DICEAUDIT_REQUEST"
@@ -22,54 +33,91 @@ MAX_WORKERS = 64
 class Launch:
     """One start of Snakemake. Nothing is written until `begin`, so a dry run changes nothing."""
 
-    def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
-        self._workflow, self._config = workflow, config
+    def __init__(self, workflow: Any, config: Mapping[str, Any], analyses: Sequence[str]) -> None:
+        self._workflow, self._config, self._analyses = workflow, config, analyses
         self._from_cli = os.environ.pop(REQUEST_VARIABLE, None)
         self._run = Run(RUNS / (self._from_cli or new_run_name()))
-        self._order: Order | None = None
-        self._target: Path | None = None
-        self._lock: IO[str] | None = None
+        self._inputs: RunInputs | None = None
+        self._held = ExitStack()
 
-    def target(self, _wildcards: object) -> str:
-        """The last receipt if it still stands; else that of a new run."""
-        if self._target is None:
-            order = self._make_order()
-            forced = self._workflow.dag_settings.forceall or self._workflow.dag_settings.forcerun
-            if forced or not standing_receipt(Path(), order):
-                self._order = order
-            self._target = self._run.folder / "publish.json" if self._order else RECEIPT
-        return str(self._target)
+    @property
+    def run(self) -> str:
+        return self._run.folder.name
+
+    def published(self, _wildcards: object) -> str:
+        """What the last run published, if that is still fresh; else what this one will."""
+        return str(PUBLISHED if self._fresh.reports else self._run.folder / "publish.json")
+
+    def loaded(self, _wildcards: object) -> str:
+        """Likewise for the store."""
+        return str(LOADED if self._fresh.store else self._run.folder / "save.json")
+
+    def asked_tables(self, _wildcards: object = None) -> list[str]:
+        """The analyses that are targets. Only these put their tables among the reports themselves.
+
+        Otherwise that is left to `publish`, so that a failed run leaves the last reports whole.
+        """
+        targets = self._workflow.dag_settings.targets
+        return [name for name in targets if name in self._analyses]
 
     def begin(self) -> None:
-        if self._order is None:  # Another target was asked for.
+        if self._inputs is None:  # Another target was asked for.
             return
         if not self._from_cli:
-            self._lock = take_lock(Path())
+            self._held.enter_context(take_lock(Path()))
             sweep(Path())
         self._run.folder.mkdir(exist_ok=True)
-        self._run.save("order", self._order)
+        self._run.save("inputs", self._inputs)
+        if self._workflow.local_exec:
+            self._held.enter_context(job_server())
 
     def end(self, succeeded: bool) -> None:
         """Under bare Snakemake, tidies up and says what `diceaudit run` would say."""
-        if self._order is None or self._from_cli:
-            return
-        clear_scratch(self._run.folder)
-        receipt = last_receipt(Path())
-        if succeeded and receipt:
-            lines = [*receipt.warnings, receipt.failure, receipt.headline, "See reports/audit.html"]
+        with self._held:
+            if self._inputs is None or self._from_cli:
+                return
+            clear_scratch(self._run.folder)
+            last = last_published(Path())
+        if succeeded and last and last.run == self.run:
+            lines = [*last.warnings, last.failure, last.headline, "See reports/audit.html"]
             print(*map(printable, filter(None, lines)), sep="\n", file=sys.stderr)
 
-    def _make_order(self) -> Order:
+    @cached_property
+    def _fresh(self) -> "_Fresh":
+        inputs = self._inputs = self._find_inputs()
+        asked = self._workflow.dag_settings
+        # As --nolock, --drop-metadata and --rerun-incomplete. Our own lock waits, and ends with its
+        # holder, and a job's outputs are whole or absent: so a kill leaves nothing to clear.
+        self._workflow.persistence.lock = nullcontext
+        asked.force_incomplete = True
+        if self._workflow.execution_settings:
+            self._workflow.execution_settings.keep_metadata = False
+        # What another run is doing may be undone by the time that this one has the lock.
+        if asked.forceall or asked.forcerun or (not self._from_cli and is_locked(Path())):
+            return _Fresh(store=False, reports=False)
+        tables = inputs.workspace.reports / "tables"
+        in_place = all(
+            same_files(*(folder / f"{name}.csv" for folder in (RESULTS, tables)))
+            for name in self.asked_tables()
+        )
+        return _Fresh(in_place and store_is_fresh(inputs), published_if_fresh(inputs) is not None)
+
+    def _find_inputs(self) -> RunInputs:
         overrides = dict(self._config)
         resources = self._workflow.resource_settings
         local = self._workflow.local_exec
         workers = min((resources.cores if local else resources.nodes) or 1, MAX_WORKERS)
         try:
-            request = self._run.load("request", Request) if self._from_cli else Request()
-            return make_order(Path(), request, overrides, workers)
+            request = self._run.load("request", RunRequest) if self._from_cli else RunRequest()
+            return find_inputs(Path(), request, overrides, workers)
         except InputError as error:
             print(f"diceaudit: {error}", file=sys.stderr)
             raise SystemExit(2) from error
+
+
+class _Fresh(NamedTuple):
+    store: bool
+    reports: bool
 
 
 def read_threads(survey: str) -> list[int]:

@@ -35,6 +35,15 @@ def take_lock(root: Path) -> IO[str]:
     return lock
 
 
+def is_locked(root: Path) -> bool:
+    try:
+        with (root / RUNS / "lock").open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
 def new_run_name() -> str:
     return f"{_RUN_PREFIX}{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{secrets.token_hex(4)}"
 

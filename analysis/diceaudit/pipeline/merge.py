@@ -8,36 +8,36 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from diceaudit.analyses.catalogue import scoring_key
 from diceaudit.config import Settings
 from diceaudit.errors import InputError
-from diceaudit.pipeline.handover import Changes, Order, Part, Run
+from diceaudit.pipeline.assignment import assign_rules, assigned_alike, assignment_key
 from diceaudit.pipeline.parts import PartWriter, write_batches
-from diceaudit.pipeline.ruling import rule_on, ruled_alike, ruling_key
+from diceaudit.pipeline.run_folder import Changes, Part, Run, RunInputs
 from diceaudit.pipeline.sharding import share_out
 from diceaudit.pipeline.survey import ShardRead, Survey
 from diceaudit.rolls.games import from_table, to_table
 from diceaudit.store.connection import confine, open_or_empty
-from diceaudit.store.games import ORIGIN, RULING, as_stored, count_games
+from diceaudit.store.games import ASSIGNED, ORIGIN, as_stored, count_games
 from diceaudit.store.joining import content
 from diceaudit.store.merging import Comparison
 from diceaudit.store.reconciling import Origin, Reconciled, Record, reconcile
 from diceaudit.store.schema import read_meta
 from diceaudit.store.sources import PROBLEMS, Problem, StoredSource, problem_table, read_sources
-from diceaudit.tallies.version import scoring_key
 
 SHARD_ROLLS = (500_000, 100_000_000)
 _GAMES_AT_ONCE = 2048
 
 
 def merge(run: Run, threads: int = 1) -> None:
-    order, survey = run.order(), run.load("survey", Survey)
+    inputs, survey = run.inputs(), run.load("survey", Survey)
     shards = read_shards(run, survey)
     read = [source for shard in shards for source in shard.sources]
     failed = [source.source_id for source in read if source.problem]
     folder = run.folder / "merge"
     folder.mkdir(exist_ok=True)
-    with open_or_empty(order.workspace.store) as store:
-        _require_something(order, read, survey.unchanged, count_games(store))
+    with open_or_empty(inputs.workspace.store) as store:
+        _require_something(inputs, read, survey.unchanged, count_games(store))
         confine(store, folder / "spill", threads)
         meta = read_meta(store)
         sources = read_sources(store) | {s.source_id: s for s in [*survey.relabelled, *read]}
@@ -47,15 +47,15 @@ def merge(run: Run, threads: int = 1) -> None:
         withdrawals = [each for each in survey.withdrawals if each.source_id not in failed]
         paths = [Path(part.path) for part in parts]
         comparison = Comparison(store, paths, origins, failed, withdrawals)
-        merger = _Merger(comparison, folder, order.settings)
-        merger.changes.rescoring = meta.get("scoring_key") != scoring_key(order.settings)
+        merger = _Merger(comparison, folder, inputs.settings)
+        merger.changes.rescoring = meta.get("scoring_key") != scoring_key(inputs.settings)
         merger.take_new(parts)
-        merger.reconcile_differing(origins, order.request.replace)
-        new_rule = None if order.files else order.request.options.rule
-        outdated = meta.get("ruling_key") != ruling_key(order.settings)
+        merger.reconcile_differing(origins, inputs.request.replace)
+        new_rule = None if inputs.files else inputs.request.options.rule
+        outdated = meta.get("ruling_key") != assignment_key(inputs.settings)
         if new_rule or outdated or merger.changes.rescoring:
             merger.revisit_stored(new_rule)
-        run.save("merge", merger.finish(order.workers))
+        run.save("merge", merger.finish(inputs.workers))
 
 
 def read_shards(run: Run, survey: Survey) -> list[ShardRead]:
@@ -63,14 +63,14 @@ def read_shards(run: Run, survey: Survey) -> list[ShardRead]:
 
 
 def _require_something(
-    order: Order, read: Sequence[StoredSource], unchanged: int, stored_games: int
+    inputs: RunInputs, read: Sequence[StoredSource], unchanged: int, stored_games: int
 ) -> None:
     reasons = [source.problem for source in read if source.problem]
     if reasons and len(reasons) == len(read) and not unchanged:
         more = [f"... and {len(reasons) - 10:,} more."] if len(reasons) > 10 else []
         raise InputError("\n  ".join(["No file could be read.", *reasons[:10], *more]))
     if not stored_games and not unchanged and not any(source.games for source in read):
-        places = ", ".join(order.request.records or [str(order.workspace.inbox.absolute())])
+        places = ", ".join(inputs.request.records or [str(inputs.workspace.inbox.absolute())])
         raise InputError(
             f"There are no games in {places}, nor in the store. Name files or folders of records, "
             "put them in data/records/, or try `diceaudit demo`."
@@ -114,7 +114,7 @@ class _Merger:
                 shared=[result.record.shared for result in results],
                 given_rule=[rows[0].given_rule for rows in batch],
             )
-            kept = rule_on(kept, self._settings)
+            kept = assign_rules(kept, self._settings)
             to_score = []
             for (first, *_), result, rule in zip(
                 batch, results, kept["rule"].to_pylist(), strict=True
@@ -131,7 +131,7 @@ class _Merger:
         write_batches(self._folder / "problems.parquet", PROBLEMS, [problem_table(problems)])
 
     def revisit_stored(self, new_rule: str | None) -> None:
-        """Rules again on the games that no new record touched, without their files."""
+        """Assigns rules afresh to the games that no new record touched, without their files."""
         # One --rule must not flatten games that were loaded under several.
         overriding = len(self._comparison.given_rules()) <= 1
         leaving: list[str] = []
@@ -139,8 +139,8 @@ class _Merger:
             given = before["given_rule"]
             if new_rule:
                 given = new_rule if overriding else given.fill_null(new_rule)
-            after = rule_on(as_stored(before, given_rule=given), self._settings)
-            alike = ruled_alike(before, after)
+            after = assign_rules(as_stored(before, given_rule=given), self._settings)
+            alike = assigned_alike(before, after)
             changed = after.filter(pc.invert(alike))
             leaving += changed["game_id"].to_pylist()
             self._add(changed)
@@ -181,10 +181,10 @@ class _Merger:
 
     def _rows(self, batches: Iterable[pa.Table]) -> Iterator[_Row]:
         for batch in batches:
-            ruled = rule_on(batch, self._settings)
+            assigned = assign_rules(batch, self._settings)
             before = batch.select(["is_stored", "rule"]).to_pylist()
-            details = ruled.select([*ORIGIN.names, *RULING.names]).to_pylist()
-            for game, row, old in zip(from_table(ruled), details, before, strict=True):
+            details = assigned.select([*ORIGIN.names, *ASSIGNED.names]).to_pylist()
+            for game, row, old in zip(from_table(assigned), details, before, strict=True):
                 fault = None if row["set_aside_by"] == "config" else row["set_aside_by"]
                 why = row["set_aside_place"] or "", row["set_aside_reason"] or ""
                 record = Record(game, row["source_id"], row["shared"], row["rule"], fault, *why)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from diceaudit.pipeline.handover import Part
+from diceaudit.pipeline.run_folder import Part
 
 PART_BYTES = 24 << 20
 PARTS_PER_SHARD = 100_000

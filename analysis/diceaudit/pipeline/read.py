@@ -14,9 +14,9 @@ import pyarrow.parquet as pq
 
 from diceaudit.config import Settings
 from diceaudit.errors import InputError
-from diceaudit.pipeline.handover import Options, Part, Run, loads
+from diceaudit.pipeline.assignment import assign_rules
 from diceaudit.pipeline.parts import PartWriter
-from diceaudit.pipeline.ruling import rule_on
+from diceaudit.pipeline.run_folder import Part, ReadOptions, Run, loads
 from diceaudit.pipeline.survey import ReadShard, ShardRead, Task, content_hash, in_force
 from diceaudit.rules import parse_rule
 from diceaudit.sources.contract import Hints, Reading, SetAside
@@ -26,7 +26,7 @@ from diceaudit.store.games import as_stored
 from diceaudit.store.sources import PROBLEMS, Examined, Problem, StoredSource, problem_table
 
 MAX_NOTES = 20
-_RULED_TOGETHER = 256
+_ASSIGNED_TOGETHER = 256
 
 
 def read(run: Run, number: int, threads: int = 1) -> None:
@@ -48,7 +48,7 @@ def read(run: Run, number: int, threads: int = 1) -> None:
 
 
 class _Sink:
-    """Takes what is read. Small files are ruled on in batches, as each call has a fixed cost."""
+    """Takes what is read. Small files get their rules in batches, as each call has a fixed cost."""
 
     def __init__(
         self,
@@ -67,7 +67,7 @@ class _Sink:
     def add_games(self, games: pa.Table, source_id: int, given_rule: str | None) -> None:
         self._waiting.append((games, source_id, given_rule))
         self._games += len(games)
-        if self._games - self._passed_on >= _RULED_TOGETHER:
+        if self._games - self._passed_on >= _ASSIGNED_TOGETHER:
             self._pass_on()
 
     def add_problems(self, problems: list[Problem]) -> None:
@@ -87,7 +87,7 @@ class _Sink:
             source_id=pa.array(source_ids, pa.int32()).take(of_game),
             given_rule=pa.array(given_rules, pa.string()).take(of_game),
         )
-        self._writer.add(rule_on(games, self._settings))
+        self._writer.add(assign_rules(games, self._settings))
         self._waiting, self._passed_on = [], self._games
         self._run.report_progress(self._job, self._games)
 
@@ -96,14 +96,14 @@ def _read_source(
     task: Task, settings: Settings, threads: int, sink: _Sink
 ) -> tuple[StoredSource, list[Examined]]:
     source, source_id = task.source, task.source.source_id
-    options = in_force(loads(Options, source.options), settings)
+    options = in_force(loads(ReadOptions, source.options), settings)
     rule = options.rule or settings.rule
     dice = parse_rule(rule).dice if rule else None
     hints = Hints(dice, options.columns, options.date_order, threads)
     games, formats, notes, skipped = 0, set(), dict[str, None](), list[str]()
     examined = Counter[str]()
     try:
-        for reading in _readings(RecordFile(Path(task.path), source.name), hints):
+        for reading in _readings(RecordFile(Path(task.path), source.name, task.shown_as), hints):
             if options.separate_ids:
                 reading = _with_own_ids(reading, source.name)
             if len(reading.games):

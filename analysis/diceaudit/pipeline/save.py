@@ -3,56 +3,61 @@
 import time
 from pathlib import Path
 
+from diceaudit.analyses.catalogue import scoring_key
+from diceaudit.analyses.registry import ROW_TABLES
 from diceaudit.config import Settings
-from diceaudit.pipeline.handover import Changes, Run, Saved
+from diceaudit.pipeline.assignment import assignment_key
+from diceaudit.pipeline.freshness import is_stale
 from diceaudit.pipeline.merge import read_shards
-from diceaudit.pipeline.receipt import is_stale
-from diceaudit.pipeline.ruling import ruling_key
+from diceaudit.pipeline.run_folder import Changes, Run, Saved
 from diceaudit.pipeline.survey import Survey
 from diceaudit.store import revision, sources
 from diceaudit.store.connection import confine, open_or_empty
 from diceaudit.store.schema import read_meta, write_meta
 from diceaudit.store.scores import add_scores, reset_scores
-from diceaudit.tallies.version import scoring_key
 
 
 def save(run: Run, threads: int = 1) -> None:
-    order = run.order()
+    inputs = run.inputs()
     survey, changes = run.load("survey", Survey), run.load("merge", Changes)
     shards = read_shards(run, survey)
     read = [source for shard in shards for source in shard.sources]
     failed = [source.source_id for source in read if source.problem]
-    with open_or_empty(order.workspace.store) as store:
+    with open_or_empty(inputs.workspace.store) as store:
         before = read_meta(store)
-    meta = before | _meta_for(order.settings)
+    meta = before | _meta_for(inputs.settings)
     if changes.new_games or changes.grown_games or "last_arrival" not in meta:
         meta["last_arrival"] = repr(time.time())
     files_changed = read or survey.files or survey.moved or survey.relabelled or survey.gone
     if files_changed or changes.dropped or meta != before:
         merged = run.folder / "merge"
-        with revision.revise(order.workspace.store, run.folder) as store:
+        with revision.revise(inputs.workspace.store, run.folder) as store:
             confine(store, run.folder / "spill", threads)
             if changes.dropped:
                 revision.drop_games(store, merged / "dropped.parquet")
             revision.add_games(store, [Path(part.path) for part in changes.added])
             revision.restate_games(store, merged / "restated.parquet")
 
-            sources.clear_findings_of(store, [s.source_id for s in read if not s.problem])
+            sources.clear_problems_of(store, [s.source_id for s in read if not s.problem])
             sources.put_sources(store, [*survey.relabelled, *read])
             sources.put_files(store, survey.files, survey.moved)
             sources.put_inspections(store, [each for s in shards for each in s.inspections])
-            revision.settle_conflicts(store, changes.replaced)
+            revision.clear_conflicts(store, changes.replaced)
             problems = [merged / "problems.parquet", *(Path(shard.problems) for shard in shards)]
             revision.add_problems(store, problems, failed)
             sources.retire(store, survey.gone)
 
             if changes.rescoring:
-                reset_scores(store)
-            add_scores(store, [p.scores for shard in changes.score_shards for p in shard])
+                reset_scores(store, ROW_TABLES)
+            add_scores(
+                store, [p.scores for shard in changes.score_shards for p in shard], ROW_TABLES
+            )
             write_meta(store, **meta)
     games = changes.new_games, changes.grown_games, len(changes.replaced), changes.known_games
     arrival = float(meta["last_arrival"])
-    stale = meta["last_arrival"] == before.get("last_arrival") and is_stale(arrival, order.schedule)
+    stale = meta["last_arrival"] == before.get("last_arrival") and is_stale(
+        arrival, inputs.schedule
+    )
     run.save("save", Saved(len(read) - len(failed), *games, arrival, stale))
 
 
@@ -60,5 +65,5 @@ def _meta_for(settings: Settings) -> dict[str, str]:
     return {
         "settings": settings.model_dump_json(),
         "scoring_key": scoring_key(settings),
-        "ruling_key": ruling_key(settings),
+        "ruling_key": assignment_key(settings),
     }

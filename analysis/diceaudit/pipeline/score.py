@@ -8,19 +8,31 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from diceaudit.analyses.scoring import score_games
 from diceaudit.config import Settings
+from diceaudit.pipeline.run_folder import Changes, Run
 from diceaudit.rolls.side_facts import with_side_facts
 from diceaudit.rules import parse_rule
 from diceaudit.sources.side_table import read_side_table
 from diceaudit.stats.sums import Sums, add_sums
-from diceaudit.store.scores import GROUP_SUMS, ShardFiles, to_rows, with_rule
-from diceaudit.tallies.groups import negated
-from diceaudit.tallies.score import score_games
+from diceaudit.store.scores import ShardFiles, belongs_to_games, negated, to_rows, with_rule
 
 GAMES_AT_ONCE = 32_768
 
 
-def score_shard(games_parquet: Path, out_folder: Path, settings: Settings) -> None:
+def score(run: Run, shard: int) -> None:
+    inputs, games = run.inputs(), 0
+    for part in run.load("merge", Changes).score_shards[shard]:
+        part.scores.mkdir(exist_ok=True)
+        score_part(Path(part.path), part.scores, inputs.settings, inputs.describe)
+        games += part.games
+        run.report_progress(f"score-{shard}", games)
+    (run.folder / f"score-{shard}.done").touch()
+
+
+def score_part(
+    games_parquet: Path, out_folder: Path, settings: Settings, describe: bool = True
+) -> None:
     """The file holds games with a `rule`, and a `sign` of -1 for those to take back out."""
     out_folder.mkdir(parents=True, exist_ok=True)
     files, sums = ShardFiles(out_folder), dict[str, Sums]()
@@ -43,17 +55,15 @@ def score_shard(games_parquet: Path, out_folder: Path, settings: Settings) -> No
                 games = table.filter(
                     (pc.field("rule") == rule) & (pc.field("sign") == part["sign"])
                 )
-                scores = score_games(games, parse_rule(rule), settings)
+                scores = score_games(games, parse_rule(rule), settings, describe)
                 parts = [
                     scores.sums if adding else -scores.sums,
                     *([sums[rule]] if rule in sums else []),
                 ]
                 sums[rule] = add_sums(parts, np.unique(np.concatenate([one.days for one in parts])))
-                groups = scores.groups if adding else negated(scores.groups)
-                write(files.rows(GROUP_SUMS), with_rule(rule, groups))
-                if adding:
-                    for name, rows in scores.by_game.items():
-                        write(files.rows(name), with_rule(rule, rows))
-                else:
+                for name, rows in scores.rows.items():
+                    if adding or not belongs_to_games(rows.schema):
+                        write(files.rows(name), with_rule(rule, rows if adding else negated(rows)))
+                if not adding:
                     write(files.retracted, games.select(["game_id"]))
     pq.write_table(to_rows(sums), files.sums, compression="none")

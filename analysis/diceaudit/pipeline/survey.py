@@ -10,8 +10,8 @@ from itertools import chain, count
 from pathlib import Path
 
 from diceaudit.config import Settings
-from diceaudit.pipeline.handover import FoundFile, Options, Order, Part, Run, dumps, loads
-from diceaudit.pipeline.ordering import parts_of
+from diceaudit.pipeline.inputs import parts_of
+from diceaudit.pipeline.run_folder import FoundFile, Part, ReadOptions, Run, RunInputs, dumps, loads
 from diceaudit.pipeline.sharding import share_out
 from diceaudit.rules import Dice, parse_rule
 from diceaudit.sources.discover import printable
@@ -41,6 +41,7 @@ class Task:
     path: str
     source: StoredSource
     """Its `sha256` is empty where the reading job is to work it out."""
+    shown_as: str | None = None
 
 
 @dataclass(frozen=True)
@@ -78,22 +79,24 @@ class Survey:
 
 
 def survey(run: Run) -> None:
-    order = run.order()
-    upgrade(order.workspace.store, run.folder)
-    with open_or_empty(order.workspace.store) as store:
-        surveyor = _Surveyor(order, read_sources(store), read_files(store))
+    inputs = run.inputs()
+    upgrade(inputs.workspace.store, run.folder)
+    with open_or_empty(inputs.workspace.store) as store:
+        surveyor = _Surveyor(inputs, read_sources(store), read_files(store))
         conflicting, rejecting = sources_with(store, "conflict"), sources_with(store, "rejected")
         forgotten = read_forgotten(store)
     tasks, result = surveyor.plan(conflicting, rejecting)
-    for number, (shard, threads) in enumerate(_shards(tasks, order.workers)):
-        run.save(f"read/{number}.plan", ReadShard(tuple(shard), order.settings, forgotten))
+    for number, (shard, threads) in enumerate(_shards(tasks, inputs.workers)):
+        run.save(f"read/{number}.plan", ReadShard(tuple(shard), inputs.settings, forgotten))
         result.threads.append(threads)
     run.save("survey", result)
 
 
-def in_force(options: Options, settings: Settings) -> Options:
+def in_force(options: ReadOptions, settings: Settings) -> ReadOptions:
     """A file's options over those of the config. Its `rule` stays the one that was given."""
-    return options.over(Options(None, settings.columns, settings.date_order, settings.separate_ids))
+    return options.over(
+        ReadOptions(None, settings.columns, settings.date_order, settings.separate_ids)
+    )
 
 
 def content_hash(path: str) -> str:
@@ -111,13 +114,13 @@ def content_hash(path: str) -> str:
 
 class _Surveyor:
     def __init__(
-        self, order: Order, sources: dict[int, StoredSource], files: dict[str, StoredFile]
+        self, inputs: RunInputs, sources: dict[int, StoredSource], files: dict[str, StoredFile]
     ) -> None:
-        self.order, self.sources, self.files = order, sources, files
+        self.inputs, self.sources, self.files = inputs, sources, files
         self.result = Survey()
         self.new_ids = count(max(sources, default=0) + 1)
         self.names = {source.name for source in sources.values()}
-        self.found = {printable(file.path) for file in order.files}
+        self.found = {printable(file.path) for file in inputs.files}
         self.paths: dict[int, list[str]] = defaultdict(list)
         for file in files.values():
             self.paths[file.source_id].append(file.path)
@@ -137,7 +140,7 @@ class _Surveyor:
             if task.source.reading_key != stored.reading_key:
                 apart = (json.loads(each.reading_key)["apart"] for each in (stored, task.source))
                 self.result.withdrawals.append(Withdrawal(stored.source_id, len(set(apart)) > 1))
-        retrying = self.order.request.replace or self.result.withdrawals
+        retrying = self.inputs.request.replace or self.result.withdrawals
         for task in revisited:
             source, stored = task.source, self.sources[task.source.source_id]
             relabelled = source.label != stored.label
@@ -165,7 +168,7 @@ class _Surveyor:
         known: dict[int, list[FoundFile]] = defaultdict(list)
         fresh: dict[tuple[str, str], list[FoundFile]] = defaultdict(list)
         changed = []
-        for file in sorted(self.order.files, key=lambda file: _plainness(file.path)):
+        for file in sorted(self.inputs.files, key=lambda file: _plainness(file.path)):
             stored = self.files.get(printable(file.path))
             if stored and stored.stamp == file.stamp:
                 known[stored.source_id].append(file)
@@ -175,7 +178,7 @@ class _Surveyor:
         sizes = Counter(file.bytes for file in changed)
         sizes.update(source.bytes for source in self.sources.values())
         suspects = [file.path for file in changed if sizes[file.bytes] > 1]
-        with ThreadPoolExecutor(self.order.workers) as pool:
+        with ThreadPoolExecutor(self.inputs.workers) as pool:
             hashes = dict(zip(suspects, pool.map(content_hash, suspects), strict=True))
         by_hash = {each.sha256: each.source_id for each in self.sources.values() if each.sha256}
         for file in changed:
@@ -189,10 +192,10 @@ class _Surveyor:
 
     def _first_reading(self, copies: list[FoundFile], sha256: str, superseded: set[int]) -> Task:
         file, source_id = copies[0], next(self.new_ids)
-        options, name = self.order.request.options, None
+        options, name = self.inputs.request.options, None
         if before := self.files.get(printable(file.path)):
             earlier = self.sources[before.source_id]
-            options = options.over(loads(Options, earlier.options))
+            options = options.over(loads(ReadOptions, earlier.options))
             # A copy that was then edited is a game of its own; the original, grown, is not.
             if earlier.source_id in superseded or earlier.name == file.name:
                 name = earlier.name
@@ -200,8 +203,9 @@ class _Surveyor:
             self._note(copy, source_id)
         name = name or self._free_name(file)
         reading = dumps(options), self._reading_key(options)
-        label = printable(file.path)
-        return Task(file.path, StoredSource(source_id, label, sha256, file.bytes, name, *reading))
+        label = file.shown_as or printable(file.path)
+        source = StoredSource(source_id, label, sha256, file.bytes, name, *reading)
+        return Task(file.path, source, file.shown_as)
 
     def _revisit(self, source: StoredSource, copies: list[FoundFile]) -> Task:
         here, elsewhere = (
@@ -210,7 +214,7 @@ class _Surveyor:
         )
         left = set(self.paths[source.source_id]) - self.found - set(elsewhere)
         self.result.moved += sorted(left)
-        options = self.order.request.options.over(loads(Options, source.options))
+        options = self.inputs.request.options.over(loads(ReadOptions, source.options))
         label = min(here + elsewhere, key=_plainness)
         reading = {"options": dumps(options), "reading_key": self._reading_key(options)}
         return Task(copies[0].path, replace(source, label=label, **reading))  # type: ignore[arg-type]
@@ -233,8 +237,8 @@ class _Surveyor:
         self.names.add(name)
         return name
 
-    def _reading_key(self, options: Options) -> str:
-        settings = self.order.settings
+    def _reading_key(self, options: ReadOptions) -> str:
+        settings = self.inputs.settings
         full, rule = in_force(options, settings), options.rule or settings.rule
         dice = parse_rule(rule).dice if rule else Dice()
         how = [options.rule, str(dice), full.columns, full.date_order]

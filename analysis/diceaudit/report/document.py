@@ -1,4 +1,4 @@
-"""What a report is made of. One document is written as HTML, as PDF and as CSV tables.
+"""What a report is made of. One document is written as HTML and as PDF.
 
 No string is ever parsed as markup: emphasis and links are objects, so users' text stays text.
 """
@@ -144,8 +144,6 @@ class Table:
     note: Text = ""
     flagged: Sequence[int] = ()
     """Indexes of the rows to draw the eye to."""
-    name: str = ""
-    """The stem of the CSV file; the title serves where there is none."""
     limit: int | None = None
     """The most rows that a page shows. CSV has them all."""
     pdf_limit: int | None = None

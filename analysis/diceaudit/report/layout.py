@@ -6,10 +6,12 @@ from dataclasses import asdict
 from typing import Any
 
 from diceaudit.report import document as doc
+from diceaudit.report import palette
 from diceaudit.report.characters import unique_slug, visible
 from diceaudit.wording import number
 
 Node = dict[str, Any]
+_OBSERVED = (palette.GOLD, palette.DARK_GOLD)
 _LONG_CELL = 20
 _PHONE_CHARACTERS = 48
 _SAFE_TARGET = re.compile(r"#[a-z0-9-]+|https://\S+|[\w.][\w./#%-]*")
@@ -98,7 +100,7 @@ def _figure(figure: doc.Figure) -> Node:
     by_label: dict[str, doc.Key] = {}
     for key in (key for chart in figure.charts for key in chart.keys):
         by_label.setdefault(key.label, key)
-    keys = sorted(by_label.values(), key=lambda key: not key.label.startswith("Observed"))
+    keys = sorted(by_label.values(), key=lambda key: not key.colour.startswith(_OBSERVED))
     return {
         "title": visible(figure.title),
         "reading": _spans(figure.reading),

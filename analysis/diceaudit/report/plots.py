@@ -6,15 +6,11 @@ from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap, Normalize
-from matplotlib.dates import date2num
-from matplotlib.ticker import FuncFormatter, MaxNLocator
 from numpy.typing import ArrayLike
 
 from diceaudit.report import palette
 from diceaudit.report.characters import shortened
-from diceaudit.report.charts import is_narrow
+from diceaudit.report.charts import Axes, is_narrow
 from diceaudit.wording import MINUS, month
 
 Values = ArrayLike | Sequence[float | None]
@@ -40,8 +36,10 @@ def change_tick(ratio: float) -> str:
 
 
 def value_ticks(axis: Any, show: Show = compact, *, whole: bool = False, most: int = 5) -> None:
+    from matplotlib.ticker import MaxNLocator
+
     axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: show(value)))
+    axis.set_major_formatter(lambda value, _: show(value))
 
 
 def category_ticks(axes: Axes, labels: Sequence[object]) -> None:
@@ -55,6 +53,12 @@ def category_ticks(axes: Axes, labels: Sequence[object]) -> None:
         places = [place for place, label in enumerate(labels) if label % step == 0]
     axes.set_xticks(places, [texts[place] for place in places])
     axes.tick_params(axis="x", length=0)
+
+
+def day_number(day: date) -> float:
+    from matplotlib.dates import date2num
+
+    return float(date2num(day))
 
 
 def date_ticks(axes: Axes, first: date, last: date) -> None:
@@ -71,7 +75,7 @@ def date_ticks(axes: Axes, first: date, last: date) -> None:
         ticks = [day for day in ticks if (12 * day.year + day.month - 1) % step == 0]
         labels = [str(day.year) if day.month == 1 else month(day)[:3] for day in ticks]
         labels = ["Jan " * (step < 12) + each if each.isdigit() else each for each in labels]
-    axes.set_xticks(date2num(ticks), labels)
+    axes.set_xticks([day_number(day) for day in ticks], labels)
 
 
 def bars_with_range(
@@ -215,6 +219,8 @@ def heat_map(
     cell_text: Sequence[Sequence[str]] | None = None,
 ) -> None:
     """Blue below `centre` and gold above it, at their darkest `reach` away. Row 0 is on top."""
+    from matplotlib.colors import LinearSegmentedColormap, Normalize
+
     grid = _floats(values)
     reach = reach or float(np.nanmax(np.abs(grid - centre), initial=0)) or 1.0
     mesh = axes.pcolormesh(

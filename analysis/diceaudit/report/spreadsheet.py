@@ -1,12 +1,15 @@
-"""A document's tables as CSV that a spreadsheet opens without running anything."""
+"""Tables as CSV that a spreadsheet opens without running anything."""
 
 import csv
 import io
 from numbers import Integral, Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from diceaudit.report.characters import unique_slug, visible
-from diceaudit.report.document import Document, Inline, Span, Table, plain_text, walk
+from diceaudit.report.characters import visible
+from diceaudit.report.document import Inline, Span, Table, plain_text
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 
@@ -38,11 +41,8 @@ def to_csv(table: Table) -> str:
     return text.getvalue()
 
 
-def to_csv_files(document: Document) -> dict[str, str]:
-    """File name to content, for every table."""
-    taken: set[str] = set()
-    return {
-        f"{unique_slug(block.name or block.title, taken)}.csv": to_csv(block)
-        for block in walk(document.blocks)
-        if isinstance(block, Table)
-    }
+def frame_to_csv(frame: "DataFrame") -> str:
+    texts = {name: frame[name].map(safe_cell, "ignore") for name in frame.select_dtypes("string")}
+    return str(
+        frame.assign(**texts).to_csv(index=False, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    )

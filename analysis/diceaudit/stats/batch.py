@@ -5,23 +5,34 @@ scored roll adds one to its outcome in the `OBSERVED` row, and the rule's foreca
 to the `EXPECTED` row. Any set of cells is then a check.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
 from numba import njit
 from numpy.typing import NDArray
 
+from diceaudit.config import Settings
 from diceaudit.rolls.arrays import Rolls
+from diceaudit.rolls.positions import Positions, decode
 from diceaudit.rules import Rule
 from diceaudit.rules.base import Floats
 from diceaudit.rules.engine import Integers
-from diceaudit.rules.replay import SCORED, Replay
+from diceaudit.rules.replay import SCORED, Replay, replay
 from diceaudit.stats.pair_forecasts import Doubles, PairForecasts, forecast_pairs
 from diceaudit.stats.sums import NO_CONTEXT, UNIT, Units, Whole
 
 OBSERVED, EXPECTED = 0, 1
 MAX_CELLS = 2_500
+ROLLS_PER_BATCH = 32_000
+LONGEST_DESCRIBED = 20_000
+"""A longer series is checked like any other, but not described: its reference would be too slow."""
+SEVEN = 5
+"""Its outcome, on two six-sided dice."""
+_USUAL = Settings()
 
 Tallies = dict[str, Whole]
 
@@ -31,14 +42,48 @@ def fits(contexts: int, outcomes: int) -> bool:
     return contexts * outcomes <= MAX_CELLS
 
 
+def describable(rolls: Rolls) -> np.ndarray:
+    """Which games the descriptions use."""
+    sized = (rolls.lengths > 0) & (rolls.lengths <= LONGEST_DESCRIBED)
+    return np.asarray(rolls.whole & rolls.per_game("completed") & sized)
+
+
 @dataclass(frozen=True)
 class Batch:
     rule: Rule
     rolls: Rolls
-    replay: Replay
     game_days: Whole
     """Each game's row on the day axis, in rising order."""
-    day_count: int
+    days: Whole
+    """The day of each row."""
+    settings: Settings = _USUAL
+
+    @property
+    def day_count(self) -> int:
+        return len(self.days)
+
+    @cached_property
+    def replay(self) -> Replay:
+        return replay(self.rule, self.rolls)
+
+    @cached_property
+    def outcomes(self) -> NDArray[np.int16]:
+        """Each roll's total, less the lowest. It needs no replay."""
+        return self.rolls.totals.astype(np.int16) - np.int16(self.rule.dice.lowest)
+
+    @cached_property
+    def seats(self) -> Whole:
+        """From 0, or `NO_CONTEXT`."""
+        return self.rolls.seats.astype(np.int64) - 1
+
+    @cached_property
+    def positions(self) -> Positions | None:
+        return decode(self.rolls, self.rule.dice) if self.rolls.has("positions").any() else None
+
+    @cached_property
+    def described_days(self) -> Whole:
+        """Each game's row on the day axis, or -1 if the descriptions do not use it."""
+        return np.where(describable(self.rolls), self.game_days, -1)
 
     @property
     def width(self) -> int:
@@ -73,6 +118,14 @@ class Batch:
         if self.replay.pairs.max(initial=-1) < 0:
             return None
         return forecast_pairs(self.rule, self.replay, self.rolls.seats, self.roll_days, self.depth)
+
+    @cached_property
+    def pairs_by_place(self) -> Whole | None:
+        """The table of pairs by place in the deck, where there is one of a size that fits."""
+        deck, due = self.rule.deck, self.pair_forecasts
+        if not (deck and due and fits(deck.draw, self.rule.dice.combinations)):
+            return None
+        return self.table(self.replay.places, deck.draw, self.replay.pairs, due.units)
 
     @cached_property
     def doubles(self) -> Doubles | None:
@@ -124,6 +177,19 @@ class Batch:
         sums = np.zeros(self.day_count, np.int64)
         np.add.at(sums, self.game_days, by_game.astype(np.int64))
         return sums
+
+
+def batches(games: pa.Table, rule: Rule, settings: Settings = _USUAL) -> Iterator[Batch]:
+    """The games replayed in order of day, in batches that fit the processor's cache."""
+    everything = Rolls(games)
+    order = np.argsort(everything.days, kind="stable")
+    games = games.take(order).combine_chunks()
+    starts = np.cumsum(everything.lengths[order]) - everything.lengths[order]
+    cuts = [*np.flatnonzero(np.diff(starts // ROLLS_PER_BATCH, prepend=-1)), len(games)]
+    for start, end in pairwise(cuts):
+        rolls = Rolls(games.slice(start, end - start))
+        days, game_days = np.unique(rolls.days, return_inverse=True)
+        yield Batch(rule, rolls, game_days, days, settings)
 
 
 @njit(cache=True, nogil=True)

@@ -14,7 +14,7 @@ import numpy as np
 
 from diceaudit.rules.base import Floats
 from diceaudit.stats import evalues
-from diceaudit.stats.tables import Counts, Mask, Table
+from diceaudit.stats.tables import CellTable, Counts, Mask
 
 Kind = Literal["rate", "score", "omnibus", "rival", "twins"]
 Name = tuple[str, str]
@@ -34,6 +34,8 @@ class Checks(ABC):
     emphasis: Floats | None = field(default=None, kw_only=True)
     """How the share is split; equally if None."""
 
+    subjects: Sequence[str] | None = field(default=None, kw_only=True)
+    """The group or player that each check is about, if any."""
     kind: ClassVar[Kind]
 
     @property
@@ -62,7 +64,7 @@ class Rates(Checks):
     kind = "rate"
 
     @classmethod
-    def of_events(cls, share: float, table: Table, events: Mapping[Name, Mask]) -> "Rates":
+    def of_events(cls, share: float, table: CellTable, events: Mapping[Name, Mask]) -> "Rates":
         return cls(share, list(events), table.events(*events.values()))
 
     @property
@@ -94,7 +96,7 @@ class Rates(Checks):
 class Omnibus(Checks):
     """Are many cells of a table each a little off?"""
 
-    table: Table
+    table: CellTable
     kind = "omnibus"
 
     def summary(self, days: slice = slice(None)) -> Counts:
@@ -120,8 +122,10 @@ class Omnibus(Checks):
 class Tilt(Checks):
     """The likelihood ratio of a rival that multiplies each cell's chance by `factors`."""
 
-    table: Table
+    table: CellTable
     factors: Floats
+    rival: str
+    """A noun phrase."""
     kind = "rival"
 
     @cached_property

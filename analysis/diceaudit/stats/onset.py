@@ -33,7 +33,7 @@ def date_fault(log_windows: Floats, alpha: float) -> Start | None:
     return Start(int(order[0]), int(held.min()), int(held.max()))
 
 
-def windows_of_facts(faulty: Floats, games: Floats) -> Floats:
+def windows_of_faulty_games(faulty: Floats, games: Floats) -> Floats:
     """`log_windows` for a fault that is plain when it strikes, from faulty games by day."""
     first, last = np.flatnonzero(faulty)[[0, -1]]
     exposed = np.cumsum(games[last::-1])[::-1][: first + 1]

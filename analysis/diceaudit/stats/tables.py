@@ -39,14 +39,14 @@ class Counts:
 
 
 @dataclass(frozen=True)
-class Table:
-    """By [day, context, outcome]; see `tallies.batch`."""
+class CellTable:
+    """By [day, context, outcome]; see `stats.batch`."""
 
     observed: Floats
     expected: Floats
 
     @classmethod
-    def of(cls, sums: Sums, name: str, contexts: int, outcomes: int) -> "Table":
+    def of(cls, sums: Sums, name: str, contexts: int, outcomes: int) -> "CellTable":
         """The shape is given so that a table with nothing in it keeps its checks' weights."""
         if name not in sums.arrays:
             empty = np.zeros((len(sums.days), contexts, outcomes))
@@ -54,13 +54,15 @@ class Table:
         array = sums[name].reshape(len(sums.days), contexts, 2, outcomes)
         return cls(array[:, :, OBSERVED].astype(np.float64), array[:, :, EXPECTED] / UNIT)
 
-    def contexts(self, groups: Mask) -> "Table":
+    def contexts(self, groups: Mask) -> "CellTable":
         """A context for each row of `groups`, which marks the contexts that it pools."""
-        return Table(groups.astype(float) @ self.observed, groups.astype(float) @ self.expected)
+        return CellTable(groups.astype(float) @ self.observed, groups.astype(float) @ self.expected)
 
-    def outcomes(self, groups: Mask) -> "Table":
+    def outcomes(self, groups: Mask) -> "CellTable":
         """An outcome for each row of `groups`, which must not overlap and must cover them all."""
-        return Table(self.observed @ groups.T.astype(float), self.expected @ groups.T.astype(float))
+        return CellTable(
+            self.observed @ groups.T.astype(float), self.expected @ groups.T.astype(float)
+        )
 
     def cells(self) -> Counts:
         """Every outcome in every context, context by context."""
@@ -83,7 +85,7 @@ class Table:
 
 def event_counts(sums: Sums, name: str, contexts: int = 1) -> Counts:
     """The hits of a table of misses and hits, by context."""
-    return Table.of(sums, name, contexts, 2).cells()[:, 1::2]
+    return CellTable.of(sums, name, contexts, 2).cells()[:, 1::2]
 
 
 def grouping(keys: Mask) -> Mask:

@@ -1,5 +1,6 @@
 """Replacing a file so that a crash leaves either the old one or the new one, whole."""
 
+import filecmp
 import os
 from pathlib import Path
 
@@ -29,3 +30,7 @@ def write_whole(target: Path, text: str) -> None:
     draft = target.with_name(f".{target.name}.draft")
     draft.write_bytes(data)
     move_into_place(draft, target)
+
+
+def same_files(one: Path, other: Path) -> bool:
+    return one.is_file() and other.is_file() and filecmp.cmp(one, other, shallow=False)

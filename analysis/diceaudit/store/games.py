@@ -12,7 +12,7 @@ from diceaudit.rolls.arrays import Rolls
 from diceaudit.rolls.games import GAMES
 
 ORIGIN = pa.schema([("source_id", pa.int32()), ("shared", pa.bool_()), ("given_rule", pa.string())])
-RULING = pa.schema(
+ASSIGNED = pa.schema(
     [
         ("rule", pa.string()),
         ("rule_assumed", pa.bool_()),
@@ -21,7 +21,7 @@ RULING = pa.schema(
         ("set_aside_reason", pa.string()),
     ]
 )
-STORED = pa.schema([*GAMES, ("day", pa.int32()), ("rolls", pa.int32()), *ORIGIN, *RULING])
+STORED = pa.schema([*GAMES, ("day", pa.int32()), ("rolls", pa.int32()), *ORIGIN, *ASSIGNED])
 
 BATCH_GAMES = 16_384
 

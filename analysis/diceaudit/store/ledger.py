@@ -1,9 +1,10 @@
 """What was read, and what could not be used. Counts are exact; lists stop at a limit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 LIMIT = 200
@@ -87,13 +88,18 @@ WHERE kind = 'conflict'
 
 # Each backup of one database repeats the same failures.
 _FAILURES = """
-SELECT game_id, min(label), place, reason FROM problems JOIN sources USING (source_id)
-WHERE kind = 'failed' AND check_name = ? GROUP BY ALL
+SELECT check_name, game_id, min(label), place, reason FROM problems JOIN sources USING (source_id)
+WHERE kind = 'failed' GROUP BY ALL
 """
+_FAILURES_OF = f"SELECT * EXCLUDE check_name FROM ({_FAILURES}) WHERE check_name = ?"
 
 
-def read_ledger(connection: DuckDBPyConnection, limit: int = LIMIT) -> Ledger:
-    def listing(kind: Callable[..., Item], query: str, *parameters: str) -> Listing[Item]:
+def read_ledger(
+    connection: DuckDBPyConnection, limit: int = LIMIT, excused: Sequence[str] = ()
+) -> Ledger:
+    """Games whose ids are `excused` are not listed as set aside."""
+
+    def listing(kind: Callable[..., Item], query: str, *parameters: object) -> Listing[Item]:
         ((count,),) = connection.execute(f"SELECT count(*) FROM ({query})", parameters).fetchall()
         rows = connection.execute(f"FROM ({query}) ORDER BY ALL LIMIT {limit:d}", parameters)
         return Listing(count, tuple(kind(*row) for row in rows.fetchall()))
@@ -107,13 +113,39 @@ def read_ledger(connection: DuckDBPyConnection, limit: int = LIMIT) -> Ledger:
             "SELECT label, sha256, bytes, format, games, notes FROM sources WHERE problem IS NULL",
         ),
         unreadable=listing(Unreadable, _UNREADABLE),
-        set_aside=listing(GameProblem, _SET_ASIDE),
+        set_aside=listing(
+            GameProblem,
+            f"FROM ({_SET_ASIDE}) WHERE NOT list_contains(?::VARCHAR[], game_id)",
+            list(excused),
+        ),
         conflicts=listing(GameProblem, _CONFLICTS),
         inspections=tuple(
-            InspectionEntry(check, examined, listing(GameProblem, _FAILURES, check))
+            InspectionEntry(check, examined, listing(GameProblem, _FAILURES_OF, check))
             for check, examined in checks
         ),
     )
+
+
+def every_source(connection: DuckDBPyConnection) -> pa.Table:
+    return connection.sql(
+        """
+        SELECT label, format, games, bytes, sha256, array_to_string(notes, ' ')
+        FROM sources WHERE problem IS NULL ORDER BY label, sha256"""
+    ).to_arrow_table()
+
+
+def every_unreadable(connection: DuckDBPyConnection) -> pa.Table:
+    return connection.sql(f"FROM ({_UNREADABLE}) ORDER BY ALL").to_arrow_table()
+
+
+def every_problem(connection: DuckDBPyConnection) -> pa.Table:
+    """The kind, the inspection that failed if any, and the fields of a `GameProblem`."""
+    return connection.sql(
+        f"""
+        SELECT 'failed', * FROM ({_FAILURES})
+        UNION ALL SELECT 'set aside', NULL, * FROM ({_SET_ASIDE})
+        UNION ALL SELECT 'conflict', NULL, * FROM ({_CONFLICTS}) ORDER BY ALL"""
+    ).to_arrow_table()
 
 
 def _source_entry(

@@ -97,7 +97,7 @@ def add_problems(
         )
 
 
-def settle_conflicts(connection: DuckDBPyConnection, game_ids: Sequence[str]) -> None:
+def clear_conflicts(connection: DuckDBPyConnection, game_ids: Sequence[str]) -> None:
     """For games that were replaced: what contradicted the old record is no longer news."""
     connection.execute(
         "DELETE FROM problems WHERE kind = 'conflict' AND game_id IN (SELECT unnest(?::VARCHAR[]))",

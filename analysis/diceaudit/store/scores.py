@@ -1,4 +1,9 @@
-"""The tables that scoring fills. They hold nothing that cannot be rebuilt from `games`."""
+"""The tables that scoring fills. They hold nothing that cannot be rebuilt from `games`.
+
+`day_sums` holds the sums by day. Each analysis may add *row tables*, which get a column `rule`.
+When a game is taken back out, rows that have a `game_id` are deleted, and others are cancelled by
+negative ones.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -12,7 +17,6 @@ from duckdb import DuckDBPyConnection
 
 from diceaudit.stats.sums import Sums
 from diceaudit.store.connection import view_parquet
-from diceaudit.tallies.groups import EVENT_SUMS
 
 SUMS = pa.schema(
     [
@@ -24,15 +28,6 @@ SUMS = pa.schema(
     ]
 )
 _CODEC = pa.Codec("lz4_raw")
-
-BY_GAME = {
-    "faults": "day INTEGER, kind VARCHAR, roll BIGINT, reason VARCHAR",
-    "stretch_keys": "day INTEGER, keys BIGINT[]",
-    "player_sums": "day INTEGER, player VARCHAR, " + ", ".join(f"{n} BIGINT" for n in EVENT_SUMS),
-}
-"""Tables with rows that belong to one game, and their columns after `rule` and `game_id`."""
-GROUP_SUMS = "group_sums"
-"""Only ever added to: a game that is taken back out adds negative rows."""
 
 
 @dataclass(frozen=True)
@@ -54,29 +49,43 @@ class ShardFiles:
         return self.folder / f"{table}.parquet"
 
 
-def reset_scores(connection: DuckDBPyConnection) -> None:
+def reset_scores(connection: DuckDBPyConnection, row_tables: Mapping[str, pa.Schema]) -> None:
     connection.execute(
         "CREATE OR REPLACE TABLE day_sums"
         " (rule VARCHAR, name VARCHAR, day INTEGER, shape INTEGER[], cells BLOB)"
     )
-    connection.execute(
-        f"CREATE OR REPLACE TABLE {GROUP_SUMS}"
-        " (rule VARCHAR, fact VARCHAR, value VARCHAR, day INTEGER, trials BIGINT, cells BIGINT[])"
+    for table, schema in row_tables.items():
+        connection.execute(f"DROP TABLE IF EXISTS {table}")
+        connection.from_arrow(with_rule("", schema.empty_table())).create(table)
+
+
+def belongs_to_games(rows: pa.Schema) -> bool:
+    return "game_id" in rows.names
+
+
+def negated(rows: pa.Table) -> pa.Table:
+    """Rows that cancel these. Their sums are the columns that hold int64, or lists of it."""
+
+    def opposite(column: pa.Array) -> pa.Array:
+        if pa.types.is_list(column.type):
+            return pa.ListArray.from_arrays(column.offsets, opposite(column.values))
+        return pc.negate(column) if column.type == pa.int64() else column
+
+    return pa.table(
+        [opposite(column.combine_chunks()) for column in rows.columns], schema=rows.schema
     )
-    for table, columns in BY_GAME.items():
-        connection.execute(
-            f"CREATE OR REPLACE TABLE {table} (rule VARCHAR, game_id VARCHAR, {columns})"
-        )
 
 
-def add_scores(connection: DuckDBPyConnection, folders: Iterable[Path]) -> None:
+def add_scores(
+    connection: DuckDBPyConnection, folders: Iterable[Path], row_tables: Mapping[str, pa.Schema]
+) -> None:
     """Applies scored shards. Every retraction goes before any addition."""
     shards = [ShardFiles(folder) for folder in folders]
     if retracted := [shard.retracted for shard in shards if shard.retracted.exists()]:
         view_parquet(connection, "retracted", retracted)
-        for table in BY_GAME:
+        for table in (name for name, rows in row_tables.items() if belongs_to_games(rows)):
             connection.execute(f"DELETE FROM {table} WHERE game_id IN (FROM retracted)")
-    for table in (*BY_GAME, GROUP_SUMS):
+    for table in row_tables:
         if files := [shard.rows(table) for shard in shards if shard.rows(table).exists()]:
             view_parquet(connection, "scored", files)
             connection.execute(f"INSERT INTO {table} FROM scored")

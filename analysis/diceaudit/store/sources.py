@@ -98,7 +98,7 @@ def put_inspections(connection: DuckDBPyConnection, inspections: Sequence[Examin
     _insert(connection, "inspections", [inspection._asdict() for inspection in inspections])
 
 
-def clear_findings_of(connection: DuckDBPyConnection, source_ids: Sequence[int]) -> None:
+def clear_problems_of(connection: DuckDBPyConnection, source_ids: Sequence[int]) -> None:
     for table in ("problems", "inspections"):
         delete_for(connection, table, source_ids)
 

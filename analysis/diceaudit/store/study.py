@@ -8,9 +8,9 @@ from duckdb import DuckDBPyConnection
 
 from diceaudit.config import Settings
 from diceaudit.rolls.arrays import Rolls
+from diceaudit.stats.batch import LONGEST_DESCRIBED
 from diceaudit.store.games import fetch_games
 from diceaudit.store.schema import read_meta
-from diceaudit.tallies.experience import LONGEST_DESCRIBED
 
 MOST_SAMPLES = 6
 MOST_GAMES = 3_000

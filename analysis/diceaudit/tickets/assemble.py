@@ -1,12 +1,10 @@
 """Puts a ticket together from a game, the claims and whatever the store adds."""
 
-import re
 from dataclasses import dataclass, field
 from datetime import date
 
 from diceaudit import wording
 from diceaudit.errors import InputError
-from diceaudit.findings.audit.model import Audit, Cohort
 from diceaudit.rules import rule_name
 from diceaudit.store.tickets import GameSelection
 from diceaudit.tickets.claims.registry import CLAIMS
@@ -27,6 +25,7 @@ from diceaudit.tickets.scan import GameScan
 from diceaudit.tickets.stored.history import at_least_once
 from diceaudit.tickets.stored.peers import OtherGames
 from diceaudit.tickets.verdict import decide, escalation_threshold, too_little
+from diceaudit.verdict.model import Audit, Cohort
 
 FULL_GAME, PART_OF_A_GAME = 70, 40
 """A paste shorter than the second is also priced as part of a game as long as the first."""
@@ -152,12 +151,9 @@ def audit_summary(
 
 def _plainest_exclusion(cohort: Cohort) -> str | None:
     """The least excluded fault of the first rate listed, as in "sevens 10% rarer or commoner"."""
-    rates = [each.fault for each in cohort.exclusions if each.excluded and "%" in each.fault]
-    subjects = [re.split("[0-9]+%", fault)[0] for fault in rates]
-    alike = [
-        fault for fault, subject in zip(rates, subjects, strict=True) if subject == subjects[0]
-    ]
-    return alike[-1].lower() if alike else None
+    rates = [each for each in cohort.exclusions if each.excluded and each.subject]
+    alike = [each for each in rates if each.subject == rates[0].subject]
+    return alike[-1].fault.lower() if alike else None
 
 
 def _covers(cohort: Cohort, day: date | None) -> bool:

@@ -14,7 +14,6 @@ from pydantic import ValidationError
 from diceaudit import wording
 from diceaudit.config import Settings, load_settings
 from diceaudit.errors import InputError
-from diceaudit.findings.audit.model import Audit
 from diceaudit.rolls.games import from_table
 from diceaudit.rules import Rule, parse_rule, rule_name
 from diceaudit.sources.fit import misfits
@@ -33,6 +32,7 @@ from diceaudit.tickets.reply.template import ReplyTemplate, load_template
 from diceaudit.tickets.result import TicketResult
 from diceaudit.tickets.stored.history import MOST_GAMES, most_striking, player_history
 from diceaudit.tickets.twins import twin_games
+from diceaudit.verdict.model import Audit
 from diceaudit.workspace import Workspace
 
 PEER_GAMES = 20_000

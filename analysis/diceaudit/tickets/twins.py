@@ -2,9 +2,12 @@
 
 from duckdb import DuckDBPyConnection
 
+from diceaudit.analyses.twins.findings import twins_of
+from diceaudit.analyses.twins.search import twin_candidates_of
 from diceaudit.config import Settings
 from diceaudit.store.cohort import CohortGames
 from diceaudit.tickets.model import TwinGame
+from diceaudit.verdict.cohorts import cohorts_under
 
 MOST_LISTED = 3
 
@@ -12,13 +15,12 @@ MOST_LISTED = 3
 def twin_games(
     store: DuckDBPyConnection, rule: str, game_id: str, settings: Settings
 ) -> list[TwinGame]:
-    if not CohortGames(store, rule).twin_candidates_of(game_id):
+    if not twin_candidates_of(CohortGames(store, rule), game_id):
         return []
-    # Few games have a candidate, and the rest need not wait for the audit's imports.
-    from diceaudit.findings.audit.build import cases
-    from diceaudit.findings.audit.facts import twins_of
 
-    twins = [twin for case, _ in cases(store, rule, settings) for twin in twins_of(case, game_id)]
+    twins = [
+        twin for data in cohorts_under(store, rule, settings) for twin in twins_of(data, game_id)
+    ]
     return [
         TwinGame(
             game_id=twin.earlier_game_id if twin.game_id == game_id else twin.game_id,

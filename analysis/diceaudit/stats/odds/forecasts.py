@@ -1,6 +1,5 @@
 """What a rule forecast at each point of one game, including the roll still to come."""
 
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,0 +1,35 @@
+"""Every analysis, by the name of its module. It imports none, so that reading it costs nothing."""
+
+import json
+
+from diceaudit.config import Settings
+
+ANALYSIS_MODULES = (
+    "goodness_of_fit",
+    "each_die",
+    "violations",
+    "order",
+    "position",
+    "sevens_per_seat",
+    "histogram_error",
+    "droughts",
+    "twins",
+    "groups",
+    "benefit",
+    "luck",
+    "known_mistakes",
+)
+"""Each defines `ANALYSIS`. Within a chapter of the report, their sections come in this order."""
+
+TALLIES_VERSION = 1
+"""Raise it with any change to a rule's forecasts or to what is tallied."""
+
+
+def scoring_key(settings: Settings) -> str:
+    """When this changes, the stored sums no longer match what scoring would give."""
+    side_table = None
+    if settings.side_table:
+        from diceaudit.sources.side_table import side_table_digest  # Slow to import.
+
+        side_table = side_table_digest(settings.side_table)
+    return json.dumps([TALLIES_VERSION, ANALYSIS_MODULES, settings.windows, side_table])

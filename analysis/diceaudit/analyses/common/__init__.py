@@ -1,0 +1,1 @@
+"""What an analysis is, and what several of them use."""

@@ -1,0 +1,101 @@
+"""One cohort's sums, games and evidence: what all its findings are made from."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
+from functools import cached_property, wraps
+from typing import Any, TypeVar
+
+import numpy as np
+
+from diceaudit.analyses.common.family import Family, families_under, family_weights
+from diceaudit.config import Settings
+from diceaudit.rolls.arrays import UNDATED
+from diceaudit.rules import Rule
+from diceaudit.stats.checks import Checks
+from diceaudit.stats.evidence import Evidence, Weighed, weigh
+from diceaudit.stats.sums import Sums
+from diceaudit.store.cohort import CohortGames
+
+EPOCH = date(1970, 1, 1)
+
+
+def to_date(day: int | np.integer) -> date | None:
+    return None if day == UNDATED else EPOCH + timedelta(int(day))
+
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class CohortData:
+    rule: Rule
+    sums: Sums
+    games: CohortGames
+    settings: Settings
+    all_families: Sequence[Family]
+    _kept: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def alpha(self) -> float:
+        return self.settings.alpha
+
+    def count(self, name: str) -> int:
+        return int(self.sums[name].sum())
+
+    def date(self, row: int) -> date | None:
+        return to_date(self.sums.days[row])
+
+    def games_on(self, rows: slice) -> CohortGames:
+        days = self.sums.days[rows]
+        return replace(self.games, first_day=int(days[0]), last_day=int(days[-1]))
+
+    @property
+    def counts_only(self) -> bool:
+        """No game's record gives the order of its rolls."""
+        return self.count("unordered_games") == self.count("games")
+
+    @cached_property
+    def families(self) -> dict[str, Family]:
+        return families_under(self.all_families, self.rule.dice)
+
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        return family_weights(self.all_families, self.rule.dice)
+
+    @cached_property
+    def checks(self) -> dict[str, list[Checks]]:
+        checks = checks_from_sums(self.all_families, self.rule, self.sums)
+        for name, family in self.families.items():
+            checks[name] += family.from_games(self) if family.from_games else []
+        return checks
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return weigh(self.weights, self.checks, len(self.sums.days))
+
+    @cached_property
+    def checks_by_id(self) -> dict[str, Weighed]:
+        return {check.id: check for check in self.evidence.checks}
+
+    def alarms(self, check: Weighed) -> bool:
+        return bool(check.strength >= -np.log(self.alpha))
+
+
+def checks_from_sums(families: Iterable[Family], rule: Rule, sums: Sums) -> dict[str, list[Checks]]:
+    return {
+        name: family.from_sums(rule, sums) if family.from_sums else []
+        for name, family in families_under(families, rule.dice).items()
+    }
+
+
+def once_a_cohort(work: Callable[[CohortData], Value]) -> Callable[[CohortData], Value]:
+    """For what both the checks and the findings need."""
+
+    @wraps(work)
+    def kept(data: CohortData) -> Value:
+        if work not in data._kept:
+            data._kept[work] = work(data)
+        return data._kept[work]
+
+    return kept

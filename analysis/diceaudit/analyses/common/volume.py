@@ -1,0 +1,50 @@
+"""How much was recorded, and how much of it can be scored or described."""
+
+import numpy as np
+
+from diceaudit import wording
+from diceaudit.analyses.common.cohort import CohortData
+from diceaudit.rules.replay import IMPOSSIBLE, UNSCORED
+from diceaudit.stats.batch import LONGEST_DESCRIBED, Batch, Tallies
+
+
+def tally_volume(batch: Batch) -> Tallies:
+    """How much was recorded, scored or not."""
+    rolls, status = batch.rolls, batch.replay.status
+    days = rolls.per_roll(batch.game_days)
+    cells = batch.day_count * batch.width
+    recorded = np.bincount(days * batch.width + batch.replay.outcomes, minlength=cells)
+    return {
+        "games": batch.per_day(np.ones(len(rolls.lengths), np.int64)),
+        "completed_games": batch.per_day(rolls.per_game("completed")),
+        "unordered_games": batch.per_day(~rolls.per_game("ordered")),
+        "broken_games": batch.per_day(~rolls.whole & rolls.per_game("ordered")),
+        "described_games": batch.per_day(batch.described_days >= 0),
+        "recorded": recorded.reshape(batch.day_count, batch.width),
+        "unscored": np.bincount(days[status == UNSCORED], minlength=batch.day_count),
+        "impossible": np.bincount(days[status == IMPOSSIBLE], minlength=batch.day_count),
+    }
+
+
+def why_unscored(data: CohortData) -> str:
+    reasons = {
+        "a game's scoring stops at an impossible roll": data.count("impossible"),
+        "the rule's memory is unknown after a gap or a late start": data.count("broken_games"),
+        "a rule with memory cannot be followed from counts alone": data.count("unordered_games"),
+    }
+    given = [reason for reason, games in reasons.items() if games]
+    if data.rule.needs_seats and (not given or "seat" not in data.sums):
+        given.append("this rule depends on who rolls, and some records do not say")
+    return "; ".join(given)
+
+
+NO_ORDER = "The records give counts, but not the order of the rolls."
+
+
+def why_undescribed(data: CohortData) -> str | None:
+    if data.counts_only:
+        return NO_ORDER
+    if data.count("described_games"):
+        return None
+    longest = wording.count(LONGEST_DESCRIBED, "roll")
+    return f"No game is both completed and recorded whole, in at most {longest}."

@@ -1,0 +1,190 @@
+"""Droughts by length, within a deck and across reshuffles, beside those of sound games."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from diceaudit.analyses.common.cohort import CohortData
+from diceaudit.analyses.common.findings import Compared, described
+from diceaudit.analyses.common.reference import SoundSums, sound_games
+from diceaudit.analyses.common.tables import COMPARED, compared_cells, result_table
+from diceaudit.analyses.droughts.tally import tally_droughts
+from diceaudit.finding import Finding
+from diceaudit.rolls.arrays import Rolls
+from diceaudit.stats.batch import describable
+from diceaudit.stats.droughts import (
+    ACROSS_RESHUFFLE,
+    LONGEST,
+    STILL_OPEN,
+    WITHIN_DECK,
+    reshuffles_inside,
+)
+from diceaudit.stats.droughts import longest_droughts as longest_by_game
+from diceaudit.stats.sums import Whole
+
+LONGEST_PER_TOTAL = 3
+NOTABLE_GAPS = 3
+DROUGHT_LENGTHS = (*range(1, 31), *range(35, 61, 5), *range(70, LONGEST + 1, 10))
+
+
+class DroughtLength(Finding):
+    """Droughts of at least `length` rolls, split by whether a reshuffle fell inside them."""
+
+    length: int
+    all: Compared
+    within_deck: Compared | None
+    across_reshuffle: Compared | None
+    still_open: int
+    """How many of `all` the end of the game cut short."""
+
+
+class Drought(Finding):
+    total: int
+    length: int
+    game_id: str
+    first_roll: int
+    reshuffles: int | None
+    still_open: bool
+
+
+class TotalDroughts(Finding):
+    total: int
+    notable_length: int
+    """The one of `lengths` to show where there is room for one: about three times the usual gap."""
+    lengths: list[DroughtLength]
+    longest: list[Drought]
+
+
+class DroughtFindings(Finding):
+    droughts: list[TotalDroughts] = described("droughts", [])
+
+
+def find_droughts(data: CohortData) -> DroughtFindings:
+    if not data.count("described_games"):
+        return DroughtFindings()
+    reference = sound_games(data).tallied(tally_droughts)
+    return DroughtFindings(droughts=_droughts(data, reference, _longest(data)))
+
+
+def _longest(data: CohortData) -> list[list[Drought]]:
+    """By outcome."""
+    dice, draw = data.rule.dice, data.rule.shared_draw
+    longest: list[list[Drought]] = [[] for _ in dice.totals]
+    for games in data.games.without_faces():
+        rolls = Rolls(games)
+        kept, ids = np.flatnonzero(describable(rolls)), games["game_id"]
+        outcomes = rolls.totals.astype(np.int16) - np.int16(dice.lowest)
+        lengths, starts = longest_by_game(outcomes, rolls.offsets, len(dice.totals))
+        for outcome, found in enumerate(longest):
+            column = lengths[kept, outcome]
+            rows = kept[column >= np.sort(column)[-LONGEST_PER_TOTAL:].min(initial=2**62).clip(1)]
+            tied = zip(-lengths[rows, outcome], ids.take(rows).to_pylist(), rows, strict=True)
+            for _, game_id, row in sorted(tied)[:LONGEST_PER_TOTAL]:
+                start, length = int(starts[row, outcome]), int(lengths[row, outcome])
+                found.append(
+                    Drought(
+                        total=dice.totals[outcome],
+                        length=length,
+                        game_id=game_id,
+                        first_roll=start + 1,
+                        reshuffles=reshuffles_inside(start, length, draw) if draw else None,
+                        still_open=bool(start + length == rolls.lengths[row]),
+                    )
+                )
+            found.sort(key=lambda one: (-one.length, one.game_id))
+            del found[LONGEST_PER_TOTAL:]
+    return longest
+
+
+def _droughts(
+    data: CohortData, reference: SoundSums, longest: Sequence[list[Drought]]
+) -> list[TotalDroughts]:
+    lengths = np.array(DROUGHT_LENGTHS)
+
+    def reaching(counts: Whole) -> Whole:
+        """By [..., outcome, kind, length], with all droughts as a last kind."""
+        at_least = np.cumsum(counts[..., ::-1], axis=-1)[..., ::-1][..., lengths]
+        return np.concatenate([at_least, at_least[..., :2, :].sum(-2, keepdims=True)], axis=-2)
+
+    real = reaching(data.sums["droughts"].sum(axis=0))
+    ranges = reference.of_counts(reaching(reference.sums["droughts"]))
+
+    def row(outcome: int, column: int) -> DroughtLength:
+        def split(kind: int) -> Compared | None:
+            return ranges.beside(real, outcome, kind, column) if data.rule.shared_draw else None
+
+        return DroughtLength(
+            length=lengths[column],
+            all=ranges.beside(real, outcome, -1, column),
+            within_deck=split(WITHIN_DECK),
+            across_reshuffle=split(ACROSS_RESHUFFLE),
+            still_open=real[outcome, STILL_OPEN, column],
+        )
+
+    found = []
+    for outcome, total in enumerate(data.rule.dice.totals):
+        shown = np.flatnonzero((real[outcome, -1] > 0) | (ranges.expected[outcome, -1] >= 0.05))
+        if len(shown):
+            # A rare total's usual gap outlasts most games, so stop where one in five has one.
+            alike = np.isclose(data.rule.target, data.rule.target[outcome])
+            usual = ranges.expected[alike, -1].mean(axis=0)
+            common = shown[usual[shown] >= 0.2 * reference.real_games]
+            limit = lengths[common[-1] if len(common) else shown[0]]
+            wanted = min(round(NOTABLE_GAPS / data.rule.target[outcome], 3), 5 * np.ceil(limit / 5))
+            notable = lengths[shown][abs(lengths[shown] - wanted).argmin()]
+            found.append(
+                TotalDroughts(
+                    total=total,
+                    notable_length=notable,
+                    lengths=[row(outcome, column) for column in shown.tolist()],
+                    longest=longest[outcome],
+                )
+            )
+    return found
+
+
+_SPLIT = {
+    f"{kind}{end}": float
+    for kind in ("within_deck", "across_reshuffle")
+    for end in ("", "_expected")
+}
+
+
+@result_table(total=int, length=int, notable=bool, **COMPARED, still_open=int, **_SPLIT)
+def droughts_across_reshuffles(
+    data: CohortData, found: DroughtFindings
+) -> Iterator[tuple[Any, ...]]:
+    """Droughts of at least each `length`. They are split by reshuffles only under a shared deck."""
+    for total in found.droughts:
+        for each in total.lengths:
+            parts = each.within_deck, each.across_reshuffle
+            split = [
+                part and getattr(part, key) for part in parts for key in ("observed", "expected")
+            ]
+            notable = each.length == total.notable_length
+            yield (
+                total.total,
+                each.length,
+                notable,
+                *compared_cells(each.all),
+                each.still_open,
+                *split,
+            )
+
+
+@result_table(
+    total=int,
+    rank=int,
+    length=int,
+    game_id=str,
+    first_roll=int,
+    reshuffles=int | None,
+    still_open=bool,
+)
+def longest_droughts(data: CohortData, found: DroughtFindings) -> list[tuple[Any, ...]]:
+    return [
+        (one.total, rank, one.length, one.game_id, one.first_roll, one.reshuffles, one.still_open)
+        for total in found.droughts
+        for rank, one in enumerate(total.longest, 1)
+    ]

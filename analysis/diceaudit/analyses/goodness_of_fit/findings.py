@@ -1,0 +1,130 @@
+"""Totals, pairs, each die, doubles and repeats beside the forecast, with classical tests."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from diceaudit import wording
+from diceaudit.analyses.common.cohort import CohortData
+from diceaudit.analyses.common.findings import PEARSON, ClassicalTest, Rate, classical, rates
+from diceaudit.analyses.common.outcomes import (
+    echo_counts,
+    faces_by_die,
+    pair_names,
+    pairs_table,
+    totals_table,
+)
+from diceaudit.analyses.common.tables import RATE, TEST, classical_cells, rate_cells, result_table
+from diceaudit.analyses.common.volume import why_unscored
+from diceaudit.finding import Finding
+from diceaudit.rules.memoryless import Independent
+from diceaudit.stats.classical import independence, martingale_chi_square, pearson
+from diceaudit.stats.sums import UNIT
+from diceaudit.stats.tables import Counts, grouping
+
+
+class Fit(Finding):
+    totals: list[Rate]
+    pairs: list[list[Rate]] | None
+    """By first die, then second."""
+    first_die: list[Rate] | None
+    second_die: list[Rate] | None
+    doubles: Rate | None
+    repeats: Rate | None
+    classical: list[ClassicalTest]
+
+
+class FitFindings(Finding):
+    fit: Fit | None = None
+
+
+def find_fit(data: CohortData) -> FitFindings:
+    return FitFindings(fit=_fit(data))
+
+
+def _fit(data: CohortData) -> Fit | None:
+    rule, dice, sums = data.rule, data.rule.dice, data.sums.pooled()
+    totals = totals_table(rule, sums).cells().pooled()
+    if not totals.hits.any():
+        return None
+    method = PEARSON if rule.memoryless else f"{PEARSON} on summed forecasts (conservative)"
+    found: list[ClassicalTest | None] = []
+
+    def tested(what: str, labels: list[str], counts: Counts) -> list[Rate]:
+        observed, expected = counts.hits, counts.expected
+        if len(labels) == 1:
+            observed = np.append(observed, counts.trials - observed)
+            expected = np.append(expected, counts.trials - expected)
+        found.append(classical(f"{what} follow the rule", method, pearson(observed, expected)))
+        return rates(labels, counts, data.alpha)
+
+    what = "The faces" if dice.count == 1 else "The totals"
+    by_total = tested(what, [str(total) for total in dice.totals], totals)
+    if not rule.memoryless:
+        products = sums["totals_products"][0] / UNIT
+        result = martingale_chi_square(totals.hits, totals.expected, products)
+        found[0] = classical(f"{what} follow the rule", "Martingale chi-square", result)
+
+    pairs = doubles = repeats = None
+    dice_rates: list[list[Rate] | None] = [None, None]
+    if "pairs" in sums:
+        table, faces = pairs_table(rule, sums), faces_by_die(dice)
+        flat = tested("The ordered pairs", pair_names(dice), table.cells().pooled())
+        pairs = [flat[first : first + dice.sides] for first in range(0, len(flat), dice.sides)]
+        labels = [str(face + 1) for face in range(dice.sides)]
+        dice_rates = [
+            tested(
+                f"The {which} die's faces", labels, table.outcomes(grouping(of)).cells().pooled()
+            )
+            for which, of in faces.items()
+        ]
+        same = faces["first"] == faces["second"]
+        (doubles,) = tested("Doubles", ["Doubles"], table.events(same).pooled())
+        if isinstance(rule, Independent):
+            result = independence(table.observed.reshape(dice.sides, dice.sides))
+            found.append(classical("The two dice are independent", PEARSON, result))
+    echoes = echo_counts(rule, sums, 1).pooled()
+    if echoes.trials.any():
+        (repeats,) = tested("Repeats of the last total", ["Repeats of the last total"], echoes)
+    return Fit(
+        totals=by_total,
+        pairs=pairs,
+        first_die=dice_rates[0],
+        second_die=dice_rates[1],
+        doubles=doubles,
+        repeats=repeats,
+        classical=[test for test in found if test],
+    )
+
+
+def fit_unavailable(data: CohortData) -> dict[str, str]:
+    if data.count("unscored") == data.count("recorded"):
+        return {"Goodness of fit": wording.capitalised(f"{why_unscored(data)}.")}
+    if data.rule.dice.has_pairs and "pairs" not in data.sums:
+        return {"Pairs, single dice and doubles": "The records give totals, but not the faces."}
+    return {}
+
+
+@result_table(event=str, total=int | None, die1=int | None, die2=int | None, **RATE)
+def goodness_of_fit(data: CohortData, found: FitFindings) -> Iterator[tuple[Any, ...]]:
+    if (fit := found.fit) is None:
+        return
+    for total, rate in zip(data.rule.dice.totals, fit.totals, strict=True):
+        yield "total", total, None, None, *rate_cells(rate)
+    for die1, row in enumerate(fit.pairs or (), 1):
+        for die2, rate in enumerate(row, 1):
+            yield "pair", die1 + die2, die1, die2, *rate_cells(rate)
+    for face, rate in enumerate(fit.first_die or (), 1):
+        yield "die1", None, face, None, *rate_cells(rate)
+    for face, rate in enumerate(fit.second_die or (), 1):
+        yield "die2", None, None, face, *rate_cells(rate)
+    for event, known in (("doubles", fit.doubles), ("repeats", fit.repeats)):
+        if known:
+            yield event, None, None, None, *rate_cells(known)
+
+
+@result_table(hypothesis=str, **TEST)
+def classical_tests(data: CohortData, found: FitFindings) -> list[tuple[Any, ...]]:
+    tests = found.fit.classical if found.fit else []
+    return [(test.hypothesis, *classical_cells(test)) for test in tests]

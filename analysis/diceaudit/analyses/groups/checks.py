@@ -1,0 +1,92 @@
+"""Bets on each tested group and player."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from diceaudit.analyses.common.cohort import CohortData
+from diceaudit.analyses.common.outcomes import plural
+from diceaudit.analyses.common.standard_faults import StandardFault, rarer_or_commoner
+from diceaudit.analyses.common.subjects import Subjects, chosen_groups, group_cells
+from diceaudit.analyses.groups.players import chosen_players
+from diceaudit.analyses.groups.scan import PlayerScan
+from diceaudit.rules import Dice
+from diceaudit.stats.checks import Checks, Precomputed, Rates
+from diceaudit.stats.sums import UNIT
+from diceaudit.stats.tables import CellTable, Counts
+
+FACTS_SHARE, PLAYERS_SHARE, ALL_PLAYERS_SHARE = 0.75, 0.2, 0.05
+_TOTALS_PART, _DOUBLES_PART = 0.25, 0.1
+
+
+def subject_checks(data: CohortData) -> list[Checks]:
+    dice, players = data.rule.dice, chosen_players(data)
+    checks = _groups_checks(dice, chosen_groups(data).subjects)
+    return checks + _players_checks(dice, players.subjects, players.scan)
+
+
+def group_faults(data: CohortData) -> Iterator[StandardFault]:
+    if data.rule.dice.has_robber:
+        choice = chosen_groups(data)
+        keys = zip(choice.groups, choice.subjects.keys, strict=True)
+        by_payment = [f"sevens-{key}" for group, key in keys if group.fact == "paid"]
+        yield from rarer_or_commoner(data, "Payers' or non-payers' sevens", by_payment, 0.2)
+
+
+def _groups_checks(dice: Dice, groups: Subjects) -> list[Checks]:
+    if not groups.keys:
+        return []
+    parts, share = group_cells(dice), FACTS_SHARE * _TOTALS_PART
+    table = CellTable(
+        groups.cells[:, :, parts["observed"]].astype(float),
+        groups.cells[:, :, parts["expected"]] / UNIT,
+    )
+    totals = [total for total in dice.totals if not (dice.has_robber and total == 7)]
+    by_total = [groups.names(f"total-{total}", plural(total)) for total in totals]
+    names = [name for subject in zip(*by_total, strict=True) for name in subject]
+    counts = table.cells()[:, np.tile(np.isin(dice.totals, totals), len(groups.keys))]
+    emphasis = np.repeat(groups.weights, len(totals))
+    keys = [key for key in groups.keys for _ in totals]
+    checks: list[Checks] = [
+        Rates(share * groups.weights.sum(), names, counts, emphasis=emphasis, subjects=keys)
+    ]
+    if dice.has_pairs:
+        hits, due, trials = groups.cells[:, :, parts["doubles"]].transpose(2, 0, 1).astype(float)
+        names, stake = groups.names("doubles", "doubles"), FACTS_SHARE * _DOUBLES_PART
+        counts, share = Counts(hits, due / UNIT, trials), share + stake
+        checks.append(
+            Rates(
+                stake * groups.weights.sum(),
+                names,
+                counts,
+                emphasis=groups.weights,
+                subjects=groups.keys,
+            )
+        )
+    rest = _event_checks(FACTS_SHARE - share, dice, groups)
+    return [*rest, *checks, groups.forfeit(FACTS_SHARE)]
+
+
+def _players_checks(dice: Dice, players: Subjects, scan: PlayerScan) -> list[Checks]:
+    if not players.keys:
+        return []
+    names = [
+        ("players-sevens-omnibus", "the players' sevens, all taken together,"),
+        ("players-high-omnibus", "the players' high totals, all taken together,"),
+    ]
+    return [
+        *_event_checks(PLAYERS_SHARE, dice, players),
+        players.forfeit(PLAYERS_SHARE),
+        Precomputed(ALL_PLAYERS_SHARE, names, scan.log_omnibus, scan.distances),
+    ]
+
+
+def _event_checks(share: float, dice: Dice, subjects: Subjects) -> list[Checks]:
+    events = [(subjects.names("high", "high totals, against low,"), subjects.high)]
+    if dice.has_robber:
+        events.insert(0, (subjects.names("sevens", "sevens"), subjects.sevens))
+    each = share / len(events) * subjects.weights.sum()
+    return [
+        Rates(each, names, counts, emphasis=subjects.weights, subjects=subjects.keys)
+        for names, counts in events
+    ]

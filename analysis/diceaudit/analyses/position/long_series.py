@@ -1,0 +1,59 @@
+"""A fault in part of one long series, such as a running log or a generator's dump.
+
+Other checks see a game whole, on the day that it began. This one follows long games block by block.
+"""
+
+import numpy as np
+
+from diceaudit.analyses.common.cohort import CohortData
+from diceaudit.analyses.position.checks import LONG_SERIES_SHARE
+from diceaudit.rules.base import Floats
+from diceaudit.stats import evalues
+from diceaudit.stats.batch import EXPECTED, OBSERVED, batches
+from diceaudit.stats.checks import Checks, Omnibus, Precomputed, Rates
+from diceaudit.stats.sums import UNIT
+from diceaudit.stats.tables import CellTable, Counts
+
+BLOCK = 500
+LONG_SERIES = 2 * BLOCK
+MOST_LONG_SERIES_ROLLS = 10_000_000
+
+
+def long_series_checks(data: CohortData) -> list[Checks]:
+    rule, days = data.rule, data.sums.days
+    blocks, places = [], []
+    for game in data.games.longer_than(LONG_SERIES, MOST_LONG_SERIES_ROLLS):
+        for batch in batches(game, rule):
+            count = -(-len(batch.rolls) // BLOCK)
+            blocks.append(batch.table(batch.rolls.rank // BLOCK, count)[0])
+            name, row = game["game_id"][0].as_py(), np.searchsorted(days, batch.days[0])
+            places += [(name, first, row) for first in batch.rolls.indexes[::BLOCK].tolist()]
+    if not blocks:
+        return []
+    cells = np.concatenate(blocks)[:, None].astype(np.float64)
+    table = CellTable(cells[:, :, OBSERVED], cells[:, :, EXPECTED] / UNIT)
+    unnamed = [("", "")] * len(rule.target)
+    rates, omnibus = Rates(0.5, unnamed, table.cells()), Omnibus(0.5, unnamed[:1], table)
+    weighted = np.hstack([bets.log_paths() + np.log(bets.weights) for bets in (rates, omnibus)])
+    by_block = evalues.log_sum(weighted)
+
+    peak = int(by_block.argmax())
+    lead = int(weighted[peak].argmax())
+    windows = rates.log_windows(lead, peak) if lead < len(unnamed) else omnibus.log_windows(0, peak)
+    start = int(windows.argmax())
+    game_id, roll, _ = places[start]
+    label = f"the totals from about roll {roll:,} of game {game_id}"
+
+    so_far = np.searchsorted([row for _, _, row in places], np.arange(len(days)), "right")
+    path = _held_peak(np.maximum.accumulate([0.0, *by_block]))[so_far]
+    distance: Counts = omnibus.summary(slice(start, peak + 1))
+    return [Precomputed(LONG_SERIES_SHARE, [("long-series", label)], path[:, None], distance)]
+
+
+def _held_peak(log_peaks: Floats) -> Floats:
+    """What a bettor can be sure to keep of a peak m: (m - 1 - log m) / log² m.
+
+    It is the mean, over levels c with density about 1/(c log² c), of cashing out on reaching c.
+    """
+    x = np.maximum(log_peaks, 1e-3)
+    return np.asarray(x + np.log1p(-(1 + x) * np.exp(-x)) - 2 * np.log(x))

@@ -1,0 +1,133 @@
+"""Evidence that games share their rolls.
+
+For each game, each earlier game (or its own past), each two starting rolls and each length, one bet
+says that the later stretch copies the earlier. It pays 1/chance if right and nothing if wrong. The
+stakes are fixed and sum to one, so the bets that are seen to win bound the e-value from below.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from diceaudit.analyses.common.cohort import CohortData, once_a_cohort
+from diceaudit.analyses.twins.clock import GAMES_A_DAY, tally_clock
+from diceaudit.analyses.twins.search import twin_candidates
+from diceaudit.analyses.twins.stretches import Match, longest_match, span, symbols
+from diceaudit.rolls.arrays import Rolls
+from diceaudit.rules.base import Floats
+from diceaudit.rules.replay import replay
+from diceaudit.stats.checks import Checks, Rates
+from diceaudit.stats.evalues import rank_weights
+from diceaudit.stats.sums import add_sums
+from diceaudit.stats.tables import Counts, event_counts
+
+STRETCH_SHARE, CLOCK_SHARE = 0.7, 0.3
+OPENING_WEIGHT = 0.5
+_USUAL_SPREAD = 20
+
+
+@dataclass(frozen=True)
+class SharedStretch:
+    game_id: str
+    earlier_game_id: str
+    match: Match
+    roll: int
+    earlier_roll: int
+    day: int
+    """Its row among the cohort's days."""
+    log_chance: float
+    log_evidence: float
+
+
+@dataclass(frozen=True)
+class Stretches(Checks):
+    stretches: list[SharedStretch]
+    games: Floats
+    """By day."""
+    kind = "twins"
+
+    def summary(self, days: slice = slice(None)) -> Counts:
+        rows = range(len(self.games))[days]
+        odd = [one for one in self.stretches if one.log_evidence > 0 and one.day in rows]
+        return Counts(np.array([len(odd)], float), np.zeros(1), self.games[days].sum(keepdims=True))
+
+    def log_paths(self) -> Floats:
+        won = np.full(len(self.games), -np.inf)
+        for stretch in self.stretches:
+            won[stretch.day] = np.logaddexp(won[stretch.day], stretch.log_evidence)
+        # The floor keeps the logarithm finite, and is far too small to matter.
+        return np.maximum(np.logaddexp.accumulate(won), -30.0)[:, None]
+
+
+def measure_stretches(data: CohortData, pairs: list[tuple[str, str]]) -> list[SharedStretch]:
+    """Each game's strongest stretch, from (later, earlier) pairs of ids that share a key."""
+    if not pairs:
+        return []
+    rule, sums = data.rule, data.sums
+    rolls = Rolls(data.games.named({game_id for pair in pairs for game_id in pair}))
+    replayed = replay(rule, rolls, chances=False, past_impossible=True)
+    dealt, rows = (
+        symbols(replayed),
+        {name: row for row, name in enumerate(rolls.per_game("game_id"))},
+    )
+    # A forbidden roll is reported as such; here it counts for nothing.
+    log_chances = np.log(np.where(replayed.likelihoods > 0, replayed.likelihoods, 1))
+    spans = {faces: span(rule, faces) for faces in {False, rule.dice.has_pairs}}
+    games_so_far = np.cumsum(sums["games"])
+    strongest: dict[str, SharedStretch] = {}
+    for later_id, earlier_id in pairs:
+        later, earlier = (
+            slice(*rolls.offsets[rows[name] :][:2]) for name in (later_id, earlier_id)
+        )
+        source = None if later_id == earlier_id else dealt[earlier]
+        match = longest_match(dealt[later], source, spans[replayed.pairs[later.start] >= 0])
+        if match is None:
+            continue
+        day = int(np.searchsorted(sums.days, rolls.days[rows[later_id]]))
+        log_chance = float(log_chances[later][match.start :][: match.length].sum())
+        stretch = SharedStretch(
+            later_id,
+            earlier_id,
+            match,
+            int(rolls.indexes[later][match.start]),
+            int(rolls.indexes[earlier][match.earlier_start]),
+            day,
+            log_chance,
+            log_stake(match, int(games_so_far[day])) - log_chance,
+        )
+        if later_id not in strongest or stretch.log_evidence > strongest[later_id].log_evidence:
+            strongest[later_id] = stretch
+    return sorted(strongest.values(), key=lambda stretch: (stretch.day, stretch.game_id))
+
+
+def log_stake(match: Match, rank: int) -> float:
+    """The stake on one bet. `rank` may overstate the later game's, which only lowers the stake."""
+
+    def start_weight(start: int) -> float:
+        spread = _USUAL_SPREAD / ((start + _USUAL_SPREAD - 1) * (start + _USUAL_SPREAD))
+        return (1 - OPENING_WEIGHT) * spread if start else OPENING_WEIGHT
+
+    games = float(rank_weights(np.array(rank))) / rank
+    length = 1 / (match.length * (match.length + 1))
+    return float(
+        np.log(games * start_weight(match.start) * start_weight(match.earlier_start) * length)
+    )
+
+
+@once_a_cohort
+def shared_stretches(data: CohortData) -> tuple[list[SharedStretch], bool]:
+    """Each game's strongest, and whether the search stopped at its limit."""
+    pairs, capped = twin_candidates(data.games)
+    return measure_stretches(data, pairs), capped
+
+
+def twins_checks(data: CohortData) -> list[Checks]:
+    sums, (stretches, _) = data.sums, shared_stretches(data)
+    clock = add_sums(tally_clock(data.rule, data.games.first_timed_games(GAMES_A_DAY)), sums.days)
+    ordered = (sums["games"] - sums["unordered_games"]).astype(float)
+    shared = ("shared-stretch", "games that repeat a stretch of rolls")
+    together = ("same-second", "totals equal to another game's in the same second")
+    return [
+        Stretches(STRETCH_SHARE, [shared], stretches, ordered),
+        Rates(CLOCK_SHARE, [together], event_counts(clock, "same_second")),
+    ]

@@ -1,0 +1,35 @@
+"""The twin games, as a table."""
+
+from diceaudit import wording
+from diceaudit.analyses.common.findings import CohortBasics
+from diceaudit.analyses.common.page_tables import LISTED, present
+from diceaudit.analyses.common.tables import Frames, PageTables, records
+from diceaudit.analyses.twins.findings import TwinFindings
+from diceaudit.report.document import Block, Code, Column, Table
+
+_MOST_ROWS = 10
+
+
+def twin_tables(cohort: CohortBasics, frames: Frames) -> PageTables:
+    twins = frames["twin_games"]
+    columns: list[Column | str] = [
+        "Game",
+        Column("From roll", wording.number),
+        "Repeats game",
+        Column("From its roll", wording.number),
+        Column("Rolls alike", wording.number),
+        Column("Chance", lambda log10: f"1 in {wording.evidence(-log10)}", "Chance (log10)"),
+    ]
+    rows = [
+        [Code(t.game_id), t.roll, Code(t.earlier_game_id), t.earlier_roll, t.length, t.log10_chance]
+        for t in records(twins.head(LISTED))
+    ]
+    games = ("At least " if twins["capped"].any() else "") + wording.count(len(twins), "game")
+    note = "A game that repeats itself points to a generator that restarted."
+    return {
+        "twins": Table(f"{games} with rolls seen before", columns, rows, note, limit=_MOST_ROWS)
+    }
+
+
+def twin_section(cohort: CohortBasics, found: TwinFindings, tables: PageTables) -> list[Block]:
+    return [*present(tables, "twins")]

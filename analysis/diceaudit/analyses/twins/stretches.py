@@ -1,0 +1,120 @@
+"""Fingerprints of stretches of rolls, by which twin games find each other.
+
+Every run of `span` rolls is hashed, and the least hash of each `WINDOW` neighbours is kept, so two
+games that share `span + WINDOW - 1` rolls always share a key. Openings are always kept.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numba import njit
+from numpy.typing import NDArray
+
+from diceaudit.rules import Rule
+from diceaudit.rules.engine import Integers
+from diceaudit.rules.replay import Replay
+from diceaudit.stats.batch import Batch
+from diceaudit.stats.sums import Whole
+
+KEY_BITS = 41
+"""Enough that chance matches stay in the hundreds among a million games."""
+WINDOW = 12
+_BASE, _MIXER = 0x1E3779B97F4A7C15, 0x2545F4914F6CDD1D
+STRETCH_KEYS = pa.schema(
+    [("game_id", pa.string()), ("day", pa.int32()), ("keys", pa.list_(pa.int64()))]
+)
+
+
+class Match(NamedTuple):
+    """Ranks in the later and the earlier game where a shared stretch starts, and its length."""
+
+    start: int
+    earlier_start: int
+    length: int
+
+
+def span(rule: Rule, faces: bool) -> int:
+    """How many rolls go into one key."""
+    agree = rule.target**2 / (rule.dice.ways if faces else 1)
+    return math.ceil(KEY_BITS / -math.log2(agree.sum()))
+
+
+def symbols(replay: Replay) -> Whole:
+    """Pairs where there are faces, else totals, in ranges that do not overlap."""
+    return np.where(replay.pairs >= 0, replay.pairs + 1000, replay.outcomes + 1).astype(np.int64)
+
+
+def tally_stretches(batch: Batch) -> dict[str, pa.Table]:
+    rule, rolls = batch.rule, batch.rolls
+    faces = rolls.has("die1") & rule.dice.has_pairs
+    spans = np.where(faces, span(rule, True), span(rule, False)) * rolls.per_game("ordered")
+    keys, ends = _keys(symbols(batch.replay), rolls.offsets, spans)
+    columns = [rolls.games["game_id"], rolls.days, pa.ListArray.from_arrays(ends, keys)]
+    return {"stretch_keys": pa.table(columns, schema=STRETCH_KEYS)}
+
+
+def longest_match(later: Whole, earlier: Whole | None, span: int) -> Match | None:
+    """The longest stretch of symbols that `later` shares with `earlier`, or with its own past."""
+    match = Match(
+        *_longest_match(later, later if earlier is None else earlier, span, earlier is None)
+    )
+    return match if match.length else None
+
+
+@njit(cache=True, nogil=True)
+def _hashes(symbols: Integers, span: int) -> Whole:
+    hashes = np.empty(max(0, len(symbols) - span + 1), np.int64)
+    rolling, leaving = 0, 1
+    for roll in range(len(symbols)):
+        rolling = rolling * _BASE + symbols[roll]
+        if roll < span:
+            leaving *= _BASE
+        else:
+            rolling -= symbols[roll - span] * leaving
+        if roll >= span - 1:
+            hashes[roll - span + 1] = (rolling ^ (rolling >> 29)) * _MIXER
+    return hashes
+
+
+@njit(cache=True, nogil=True)
+def _keys(symbols: Whole, offsets: Whole, spans: Whole) -> tuple[Whole, NDArray[np.int32]]:
+    keys, ends = np.empty(len(symbols), np.int64), np.zeros(len(offsets), np.int32)
+    count = 0
+    for game in range(len(spans)):
+        if spans[game]:
+            hashes = _hashes(symbols[offsets[game] : offsets[game + 1]], spans[game])
+            kept = hashes == hashes[0] if len(hashes) else np.zeros(0, np.bool_)
+            least = -1
+            for end in range(WINDOW - 1, len(hashes)):
+                if least <= end - WINDOW:
+                    least = end - WINDOW + 1 + hashes[end - WINDOW + 1 : end + 1].argmin()
+                elif hashes[end] < hashes[least]:
+                    least = end
+                kept[least] = True
+            for start in range(len(hashes)):
+                keys[count] = hashes[start]
+                count += kept[start]
+        ends[game + 1] = count
+    return keys[:count].copy(), ends
+
+
+@njit(cache=True, nogil=True)
+def _longest_match(later: Whole, earlier: Whole, span: int, itself: bool) -> tuple[int, int, int]:
+    known, sought = _hashes(earlier, span), _hashes(later, span)
+    order = np.argsort(known, kind="mergesort")
+    found = np.searchsorted(known[order], sought)
+    best, start = (0, 0, 0), 0
+    while start < len(sought):
+        length = 0
+        if found[start] < len(known):
+            source = order[found[start]]
+            if not itself or source < start:
+                room = min(len(later) - start, len(earlier) - source)
+                while length < room and later[start + length] == earlier[source + length]:
+                    length += 1
+                if length >= span and length > best[2]:
+                    best = (start, source, length)
+        start += max(1, length - span)
+    return best

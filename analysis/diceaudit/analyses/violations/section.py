@@ -1,0 +1,33 @@
+"""The earliest violations, as tables."""
+
+from diceaudit import wording
+from diceaudit.analyses.common.findings import CohortBasics
+from diceaudit.analyses.common.page_tables import LISTED, cut_note, present
+from diceaudit.analyses.common.tables import Frames, PageTables, records
+from diceaudit.analyses.violations.findings import ViolationFindings
+from diceaudit.analyses.violations.tally import IMPOSSIBLE_ROLL, OUT_OF_TURN
+from diceaudit.report.document import Block, Code, Column, Table
+
+_MOST_ROWS = 10
+
+
+def violation_tables(cohort: CohortBasics, frames: Frames) -> PageTables:
+    frame, tables = frames["violations"], {}
+    for kind, noun in ((IMPOSSIBLE_ROLL, "impossible roll"), (OUT_OF_TURN, "out-of-turn roll")):
+        own = frame[frame["kind"] == kind]
+        rolls = records(own.head(LISTED))
+        dated = any(each.day for each in rolls)
+        tables[f"{noun}s"] = Table(
+            wording.count(len(own), noun),
+            ["Game", Column("Roll", wording.number), "Why", *["Day"] * dated],
+            [[Code(each.game_id), each.roll, each.reason, *[each.day] * dated] for each in rolls],
+            cut_note(len(own), "violations"),
+            limit=_MOST_ROWS,
+        )
+    return tables
+
+
+def violation_section(
+    cohort: CohortBasics, found: ViolationFindings, tables: PageTables
+) -> list[Block]:
+    return [*present(tables, *tables)]

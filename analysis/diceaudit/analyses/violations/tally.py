@@ -1,0 +1,127 @@
+"""Finds each game's first roll that the rule forbids, and its first roll out of turn."""
+
+import numpy as np
+import pyarrow as pa
+from numba import njit
+from numpy.typing import NDArray
+
+from diceaudit.rules import MAX_SEATS
+from diceaudit.rules.dealing import counts_fit, rolls_fit
+from diceaudit.rules.engine import Integers
+from diceaudit.rules.replay import IMPOSSIBLE
+from diceaudit.stats.batch import Batch
+from diceaudit.stats.sums import Whole
+
+FAULTS = pa.schema(
+    [
+        ("game_id", pa.string()),
+        ("day", pa.int32()),
+        ("kind", pa.string()),
+        ("roll", pa.int64()),
+        ("reason", pa.string()),
+    ]
+)
+IMPOSSIBLE_ROLL, OUT_OF_TURN = "impossible", "turn"
+FEWEST_ROUNDS = 3
+
+
+def tally_violations(batch: Batch) -> dict[str, Whole | pa.Table]:
+    """Counts by day, and a row of `FAULTS` for each game's first fault of each kind."""
+    rolls = batch.rolls
+    promised = rolls.per_game("takes_turns") & rolls.has("seats")
+    long_enough, checked, wrong = _out_of_turn(rolls.offsets, promised, rolls.seats, batch.depth)
+    impossible = np.flatnonzero(batch.replay.status == IMPOSSIBLE).tolist()
+    found = [(IMPOSSIBLE_ROLL, roll, _why_impossible(batch, roll)) for roll in impossible]
+    found += [(OUT_OF_TURN, roll, _why_out_of_turn(batch, roll)) for roll in wrong[wrong >= 0]]
+
+    overdrawn = np.zeros(len(promised), np.bool_)
+    unfollowed = ~rolls.whole & (rolls.lengths > 0) & (batch.rule.shared_draw > 0)
+    unfollowed[rolls.game_of[impossible]] = False
+    for game in np.flatnonzero(unfollowed).tolist():
+        if reason := _why_no_deck_fits(batch, game):
+            overdrawn[game] = True
+            found.append((IMPOSSIBLE_ROLL, rolls.offsets[game + 1] - 1, reason))
+
+    rows: list[dict[str, object]] = [
+        {
+            "game_id": rolls.games["game_id"][int(rolls.game_of[roll])].as_py(),
+            "day": rolls.days[rolls.game_of[roll]],
+            "kind": kind,
+            "roll": int(rolls.indexes[roll]),
+            "reason": reason,
+        }
+        for kind, roll, reason in found
+    ]
+    return {
+        "faults": pa.Table.from_pylist(rows, FAULTS),
+        "turns_recorded": batch.per_day(long_enough),
+        "turns_checked": batch.per_day(checked),
+        "turn_faults": batch.per_day(wrong >= 0),
+        "impossible_counts": batch.per_day(overdrawn),
+    }
+
+
+def _why_impossible(batch: Batch, roll: int) -> str:
+    rolls, replay = batch.rolls, batch.replay
+    total, place = rolls.totals[roll], replay.places[roll]
+    where = f", at card {place + 1} of the deck" if place >= 0 else ""
+    if replay.chances[roll, replay.outcomes[roll]] > 0:
+        return f"{rolls.die1[roll]}+{rolls.die2[roll]} had already been dealt{where}"
+    return f"the rule gave a total of {total} no chance{where}"
+
+
+def _why_out_of_turn(batch: Batch, roll: int) -> str:
+    before, seat = batch.rolls.seats[roll - 1 : roll + 1]
+    if before == seat:
+        return f"seat {seat} rolled twice running"
+    return f"seat {seat} rolled after seat {before}, though a seat between them was still playing"
+
+
+def _why_no_deck_fits(batch: Batch, game: int) -> str | None:
+    """For a game that cannot be followed roll by roll, which a deck still constrains."""
+    rolls, replay = batch.rolls, batch.replay
+    own = slice(rolls.offsets[game], rolls.offsets[game + 1])
+    record = rolls.games.select(["ordered", "starts_midway"]).slice(game, 1).to_pylist()[0]
+    midway = record["starts_midway"]
+    if not record["ordered"]:
+        counts = np.bincount(replay.outcomes[own], minlength=batch.width)
+        fits = counts_fit(batch.rule, counts, midway=midway)
+        return None if fits else f"no deal of the deck gives these counts in {counts.sum()} rolls"
+    dealt = rolls.indexes[own], replay.outcomes[own], replay.pairs[own]
+    fits = rolls_fit(batch.rule, *dealt, midway=midway)
+    return None if fits else "some card has come twice in one deck, wherever the reshuffles fell"
+
+
+@njit(cache=True, nogil=True)
+def _out_of_turn(
+    offsets: Whole, promised: NDArray[np.bool_], seats: Integers, depth: Whole
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_], Whole]:
+    """Which games are long enough to judge, which of those keep turns, and each one's first slip.
+
+    A slip passes over a seat that is still in play; one that never rolls again has left. A game
+    that skips a seat in most rounds, or repeats one on a third of its turns, has some other order.
+    """
+    checked, wrong = np.zeros(len(promised), np.bool_), np.full(len(promised), -1, np.int64)
+    long_enough = checked.copy()
+    rolls_later = np.zeros(MAX_SEATS + 1, np.bool_)
+    for game in np.flatnonzero(promised):
+        rolls_later[:] = False
+        first, skips, doubles, turns, highest = -1, 0, 0, 0, 0
+        for roll in range(offsets[game + 1] - 1, offsets[game], -1):
+            before, seat = int(seats[roll - 1]), int(seats[roll])
+            rolls_later[seat], highest = True, max(highest, seat)
+            if depth[roll] and before and seat:
+                turns += 1
+                due = before + 1 if before < highest else 1
+                while not rolls_later[due]:
+                    due = due + 1 if due < highest else 1
+                if due != seat:
+                    first, skips, doubles = (
+                        roll,
+                        skips + (before != seat),
+                        doubles + (before == seat),
+                    )
+        long_enough[game] = turns >= FEWEST_ROUNDS * highest > 0
+        if long_enough[game] and skips <= turns / highest / 2 + 1 and doubles <= turns / 3:
+            checked[game], wrong[game] = True, first
+    return long_enough, checked, wrong

@@ -1,1 +1,0 @@
-"""Typed, serialisable results: audit, ticket and study."""

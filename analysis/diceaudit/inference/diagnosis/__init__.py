@@ -1,1 +1,0 @@
-"""After an alarm: which named rival, if any, explains the rolls."""

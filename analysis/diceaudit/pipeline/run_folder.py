@@ -1,0 +1,159 @@
+"""What the jobs of one run hand to each other, in the run's own folder.
+
+Every job runs in the work folder, and is told only the run folder's name. Paths and ids from
+records travel in these files, so they never meet a shell or a Snakemake wildcard.
+"""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+
+from diceaudit.config import Schedule, Settings
+from diceaudit.workspace import Workspace
+
+DISK_FULL_STATUS = 28
+"""How a job tells of a full disk, where it cannot even write its log."""
+REFUSAL = "refusal.txt"
+"""Where a job leaves the message of an `InputError`."""
+
+COMPILING = "compiling"
+"""A job leaves this file when Numba has to compile."""
+
+Value = TypeVar("Value")
+
+
+def dumps(value: Any) -> str:
+    return json.dumps(asdict(value), default=lambda model: model.model_dump(mode="json"))
+
+
+def loads(kind: type[Value], text: str) -> Value:
+    # Python's own JSON carries file names that are not valid Unicode; Pydantic's does not.
+    return TypeAdapter(kind).validate_python(json.loads(text))
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read files. They stay with each file, until it is named again with others."""
+
+    rule: str | None = None
+    columns: dict[str, str] = field(default_factory=dict)
+    date_order: str | None = None
+    separate_ids: bool | None = None
+
+    def over(self, earlier: "ReadOptions") -> "ReadOptions":
+        return ReadOptions(
+            self.rule or earlier.rule,
+            earlier.columns | self.columns,
+            self.date_order or earlier.date_order,
+            earlier.separate_ids if self.separate_ids is None else self.separate_ids,
+        )
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    """What was asked for. Paths are absolute."""
+
+    records: tuple[str, ...] = ()
+    """None at all stands for the inbox."""
+    config: str | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+    replace: bool = False
+    demo: bool = False
+
+
+@dataclass(frozen=True)
+class FoundFile:
+    path: str
+    """From the work folder where it lies inside it, so that the folder can be moved."""
+    name: str
+    stamp: str
+    bytes: int
+    shown_as: str | None = None
+    """For a file that stands in for something else, such as a DataFrame."""
+
+
+@dataclass(frozen=True)
+class RunInputs:
+    """A request with its files found and its settings loaded."""
+
+    request: RunRequest
+    settings: Settings
+    schedule: Schedule
+    files: tuple[FoundFile, ...]
+    workers: int = 1
+    root: str = "."
+    """The work folder."""
+    describe: bool = True
+    """False where only the verdict is wanted, in a store that is not kept."""
+
+    @property
+    def workspace(self) -> Workspace:
+        return Workspace(Path(self.root), self.request.demo)
+
+
+@dataclass(frozen=True)
+class Part:
+    path: str
+    number: int
+    games: int
+    rolls: int
+
+    @property
+    def scores(self) -> Path:
+        return Path(self.path).with_suffix(".scores")
+
+
+@dataclass
+class Changes:
+    new_games: int = 0
+    grown_games: int = 0
+    known_games: int = 0
+    replaced: list[str] = field(default_factory=list)
+    rescoring: bool = False
+    """The stored sums are thrown away, and every game is in `score_shards`."""
+    dropped: int = 0
+    added: list[Part] = field(default_factory=list)
+    score_shards: list[list[Part]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Saved:
+    files_read: int
+    new_games: int
+    grown_games: int
+    replaced_games: int
+    known_games: int
+    last_arrival: float
+    """When a game was last added or extended, in seconds since 1970."""
+    stale: bool
+    """Whether that is so long ago that the reports must say so."""
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+
+    def save(self, name: str, value: Any) -> None:
+        path = self.folder / f"{name}.json"
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(dumps(value))
+
+    def load(self, name: str, kind: type[Value]) -> Value:
+        return loads(kind, (self.folder / f"{name}.json").read_text())
+
+    def inputs(self) -> RunInputs:
+        return self.load("inputs", RunInputs)
+
+    def read_threads(self) -> list[int]:
+        """Of each read shard. This spares Snakemake the imports that all of a survey needs."""
+        return list(json.loads((self.folder / "survey.json").read_text())["threads"])
+
+    def report_progress(self, job: str, games: int) -> None:
+        (self.folder / f"{job}.progress").write_text(str(games))
+
+    def progress(self, stage: str) -> int:
+        """How many games the jobs of a stage have got through."""
+        return sum(int(file.read_text() or 0) for file in self.folder.glob(f"{stage}-*.progress"))

@@ -1,0 +1,50 @@
+"""A result that can be saved as a page."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+from diceaudit.errors import InputError
+from diceaudit.report.document import Document
+
+
+class Saveable(ABC):
+    # Drawing needs the slowest imports, which a verdict should not wait for.
+
+    @abstractmethod
+    def _draw(self) -> Document: ...
+
+    def save_html(self, path: str | PathLike[str]) -> Path:
+        """Writes the report as one HTML file that works offline, and returns its path."""
+        return _save(path, self._html())
+
+    def save_pdf(self, path: str | PathLike[str]) -> Path:
+        """Writes the report as a PDF, and returns its path."""
+        return _save(path, self._pdf())
+
+    @cached_property
+    def _page(self) -> Document:
+        return self._draw()
+
+    def _html(self) -> bytes:
+        from diceaudit.report.html import to_html
+
+        return to_html(self._page).encode()
+
+    def _pdf(self) -> bytes:
+        from diceaudit.report.pdf import to_pdf
+
+        return to_pdf(self._page)
+
+
+def _save(path: str | PathLike[str], content: bytes) -> Path:
+    if not isinstance(path, str | PathLike):
+        raise InputError(f"path must be text or a Path, not {type(path).__name__}.")
+    file = Path(path)
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"{file} cannot be written: {error.strerror}.") from error
+    return file

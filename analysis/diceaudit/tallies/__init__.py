@@ -1,1 +1,0 @@
-"""Compiled passes over rolls, giving sums that add up."""

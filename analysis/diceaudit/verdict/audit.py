@@ -1,0 +1,169 @@
+"""Audits everything in a store."""
+
+import platform
+from collections.abc import Iterable, Mapping, Sequence
+from importlib.metadata import version
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from diceaudit.analyses.common.analysis import Analysis
+from diceaudit.analyses.common.cohort import to_date
+from diceaudit.analyses.common.findings import Verdict
+from diceaudit.analyses.common.tables import Frames, ResultTable
+from diceaudit.analyses.registry import ANALYSES
+from diceaudit.config import Settings
+from diceaudit.finding import Finding
+from diceaudit.rolls.arrays import UNDATED
+from diceaudit.stats.evidence import LOG_10
+from diceaudit.store.ledger import Ledger, read_ledger
+from diceaudit.verdict.caveats import caveats
+from diceaudit.verdict.cohorts import JudgedCohort, stored_cohorts
+from diceaudit.verdict.diagnosis.build import build_diagnosis
+from diceaudit.verdict.evidence import (
+    build_checks,
+    build_evidence_path,
+    build_exclusions,
+    build_families,
+)
+from diceaudit.verdict.model import Audit, Cohort, Provenance, Records
+from diceaudit.verdict.sentences import cohort_headline, headline_sentences, rests_on, rules_out
+from diceaudit.verdict.tables import COHORT_TABLES, RECORD_TABLES
+from diceaudit.version import __version__
+
+GRAVEST_FIRST: tuple[Verdict, ...] = ("inconsistent", "consistent", "insufficient")
+LIBRARIES = ("duckdb", "numba", "numpy", "pyarrow", "scipy", "snakemake", "statsmodels")
+FoundByCohort = dict[str, Finding]
+"""One analysis's findings, by the label of each cohort."""
+
+
+class Results(NamedTuple):
+    audit: Audit
+    tables: Frames
+
+
+def run_analysis(
+    connection: DuckDBPyConnection, settings: Settings, analysis: Analysis
+) -> tuple[FoundByCohort, Frames]:
+    """One analysis alone. It weighs no evidence unless its findings ask for that."""
+    assert analysis.find
+    found, tables = FoundByCohort(), _Gathered(analysis.tables)
+    for data in stored_cohorts(connection, settings):
+        found[data.label] = analysis.find(data)
+        tables.add(data, found[data.label])
+    return found, tables.frames()
+
+
+def run_audit(
+    connection: DuckDBPyConnection,
+    settings: Settings,
+    done: Mapping[str, FoundByCohort] | None = None,
+) -> Results:
+    """`done` holds the findings of analyses that have run already, by name."""
+    cohorts = []
+    tables = _Gathered([*COHORT_TABLES, *(table for each in ANALYSES for table in each.tables)])
+    for data in stored_cohorts(connection, settings):
+        keys: dict[str, Any] = {}
+        for analysis in ANALYSES:
+            if done and analysis.name in done:
+                keys.update(done[analysis.name][data.label])
+            elif analysis.find:
+                keys.update(analysis.find(data))
+        cohorts.append(_cohort(data, keys))
+        tables.add(data, cohorts[-1])
+    audit = _audit(cohorts, read_ledger(connection), settings)
+    about_records = {each.name: each.frame(each.part(connection, audit)) for each in RECORD_TABLES}
+    return Results(audit, {**tables.frames(), **about_records})
+
+
+class _Gathered:
+    """Result tables, a cohort at a time, so that only one cohort's sums are ever in memory."""
+
+    def __init__(self, tables: Sequence[ResultTable]) -> None:
+        self._tables = [(table, dict[str, pa.Table]()) for table in tables]
+
+    def add(self, data: JudgedCohort, found: Finding) -> None:
+        for table, parts in self._tables:
+            parts[data.label] = table.part(data, found)
+
+    def frames(self) -> Frames:
+        return {table.name: table.over_cohorts(parts) for table, parts in self._tables}
+
+
+def _audit(cohorts: list[Cohort], ledger: Ledger, settings: Settings) -> Audit:
+    latest = {cohort.rule: cohort for cohort in cohorts}
+    cohorts.sort(key=lambda cohort: (cohort.verdict != "inconsistent", -cohort.rolls))
+    return Audit(
+        alpha=settings.alpha,
+        verdict=_overall(cohorts),
+        records=Records(
+            games=sum(cohort.games for cohort in cohorts),
+            rolls=sum(cohort.rolls for cohort in cohorts),
+            games_set_aside=ledger.set_aside.count,
+            ledger=ledger,
+        ),
+        cohorts=cohorts,
+        title=settings.title,
+        simulated=settings.simulated,
+        headline=" ".join(headline_sentences(cohorts)),
+        current_verdict=_overall(latest.values()),
+        last_day=max((cohort.last_day for cohort in cohorts if cohort.last_day), default=None),
+        provenance=Provenance(
+            settings=settings.model_dump(mode="json"),
+            versions={"diceaudit": __version__, "python": platform.python_version()}
+            | {library: version(library) for library in LIBRARIES},
+            seed=settings.seed,
+        ),
+    )
+
+
+def _overall(cohorts: Iterable[Cohort]) -> Verdict:
+    verdicts = (cohort.verdict for cohort in cohorts)
+    return min(verdicts, key=GRAVEST_FIRST.index, default="insufficient")
+
+
+def _cohort(data: JudgedCohort, found: dict[str, Any]) -> Cohort:
+    rule, sums, alarmed = data.games.rule, data.sums, data.verdict == "inconsistent"
+    diagnosis = build_diagnosis(data) if alarmed else None
+    exclusions = [] if alarmed else build_exclusions(data)
+    assumed, dated = data.games.assumed_games(), sums.days[sums.days != UNDATED]
+    turns_only = diagnosis is not None and diagnosis.lead_check == "turn-order"
+    counts = sums["recorded"].sum(axis=0) if "recorded" in sums else [0] * len(data.rule.target)
+    return Cohort(
+        rule=rule,
+        games=data.count("games"),
+        rolls=data.count("recorded"),
+        verdict=data.verdict,
+        log10_evidence=data.evidence.log_peak / LOG_10,
+        alpha=data.alpha,
+        totals=dict(zip(map(str, data.rule.dice.totals), counts, strict=True)),
+        best_fit=diagnosis.best.name if diagnosis and diagnosis.best else None,
+        onset=diagnosis.onset.day if diagnosis and diagnosis.onset else None,
+        checks=build_checks(data),
+        label=data.label,
+        description=data.rule.description,
+        dice=str(data.rule.dice),
+        reshuffle_after=data.rule.shared_draw or None,
+        epoch=data.epoch,
+        first_day=to_date(dated[0]) if len(dated) else None,
+        last_day=to_date(dated[-1]) if len(dated) else None,
+        completed_games=data.count("completed_games"),
+        undated_games=sums["games"][sums.days == UNDATED].sum(),
+        assumed_games=assumed,
+        unscored_rolls=data.count("unscored"),
+        headline=cohort_headline(rule, data.verdict, turns_only),
+        rests_on=rests_on(data),
+        rules_out=None if alarmed else rules_out(data, found["fit"], exclusions),
+        caveats=caveats(data, assumed, diagnosis),
+        unavailable={
+            what: why for each in ANALYSES for what, why in each.unavailable(data).items()
+        },
+        check_count=len(data.evidence.checks),
+        families=build_families(data),
+        evidence_path=build_evidence_path(data),
+        alarm_day=None if data.alarm_row is None else data.date(data.alarm_row),
+        diagnosis=diagnosis,
+        exclusions=exclusions,
+        **found,
+    )

@@ -1,0 +1,98 @@
+"""Cuts the store into cohorts, each with its verdict, which is worked out only when asked for."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+
+import numpy as np
+from duckdb import DuckDBPyConnection
+
+from diceaudit import wording
+from diceaudit.analyses.common.cohort import EPOCH, CohortData
+from diceaudit.analyses.common.family import Family
+from diceaudit.analyses.common.findings import Verdict
+from diceaudit.analyses.common.outcomes import totals_table
+from diceaudit.analyses.common.sufficiency import verdict_without_alarm
+from diceaudit.analyses.registry import FAMILIES
+from diceaudit.analyses.violations.findings import impossible_games, out_of_turn_games
+from diceaudit.config import Settings
+from diceaudit.rolls.arrays import UNDATED
+from diceaudit.rules import parse_rule
+from diceaudit.stats.sums import Whole
+from diceaudit.stats.tables import Counts
+from diceaudit.store.cohort import END_OF_TIME, CohortGames, stored_rules
+from diceaudit.store.scores import read_sums
+from diceaudit.verdict.model import EpochSpan
+
+
+@dataclass(frozen=True)
+class JudgedCohort(CohortData):
+    all_families: Sequence[Family] = FAMILIES
+    epoch: EpochSpan | None = None
+
+    @property
+    def label(self) -> str:
+        return self.games.rule + epoch_phrase(self.epoch)
+
+    @cached_property
+    def impossible(self) -> Whole:
+        return impossible_games(self)
+
+    @cached_property
+    def turn_faults(self) -> Whole:
+        return out_of_turn_games(self)
+
+    @cached_property
+    def alarm_row(self) -> int | None:
+        """The first day-end at which the cohort was inconsistent."""
+        rows = np.flatnonzero(self.impossible + self.turn_faults)[:1].tolist()
+        weighed = self.evidence.alarm_day(self.alpha)
+        return min([*rows, *([] if weighed is None else [weighed])], default=None)
+
+    @cached_property
+    def totals(self) -> Counts:
+        return totals_table(self.rule, self.sums).cells().pooled()
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        if self.alarm_row is not None:
+            return "inconsistent"
+        return verdict_without_alarm(self.rule, self.totals, self.alpha)
+
+
+def stored_cohorts(connection: DuckDBPyConnection, settings: Settings) -> Iterator[JudgedCohort]:
+    for rule in stored_rules(connection):
+        yield from cohorts_under(connection, rule, settings)
+
+
+def cohorts_under(
+    connection: DuckDBPyConnection, rule: str, settings: Settings
+) -> Iterator[JudgedCohort]:
+    """A rule's cohorts, oldest first. Undated games belong to the first."""
+    sums = read_sums(connection, rule)
+    reasons = {epoch.start: epoch.reason for epoch in settings.epochs if epoch.rule in (None, rule)}
+    starts = sorted(reasons)
+    for start, following in zip([None, *starts], [*starts, None], strict=True):
+        end = following - timedelta(1) if following else None
+        first = (start - EPOCH).days if start else UNDATED
+        last = (end - EPOCH).days if end else END_OF_TIME
+        inside = sums.on((first <= sums.days) & (sums.days <= last)) if starts else sums
+        if len(inside.days):
+            epoch = EpochSpan(start=start, end=end, reason=reasons[start] if start else "")
+            games = CohortGames(connection, rule, first, last)
+            yield JudgedCohort(
+                parse_rule(rule), inside, games, settings, epoch=epoch if starts else None
+            )
+
+
+def epoch_phrase(epoch: EpochSpan | None) -> str:
+    """What follows the rule's name, with its leading space."""
+    if epoch and epoch.start:
+        span = (
+            wording.period(epoch.start, epoch.end)
+            if epoch.end
+            else f"from {wording.day(epoch.start)}"
+        )
+        return f" ({span})"
+    return f" (until {wording.day(epoch.end)})" if epoch and epoch.end else ""

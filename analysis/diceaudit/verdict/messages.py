@@ -1,0 +1,44 @@
+"""What the terminal, or a notebook, says of an audit."""
+
+from diceaudit import wording
+from diceaudit.store.ledger import GameProblem, Ledger, Listing
+from diceaudit.verdict.model import Audit
+
+_NAMED_IN_WARNINGS = 5
+
+
+def explanation(audit: Audit) -> list[str]:
+    """A few lines for the terminal on the leading cohorts, of which alarms come first."""
+    lines = []
+    for cohort in audit.cohorts[:_NAMED_IN_WARNINGS]:
+        found = cohort.diagnosis
+        why = [found.what_is_off, found.explanation, found.when] if found else [cohort.rules_out]
+        size = f"{wording.count(cohort.games, *cohort.unit)}, {wording.count(cohort.rolls, 'roll')}"
+        lines.append(" ".join(filter(None, [f"{cohort.label} ({size}): {cohort.verdict}.", *why])))
+    if assumed := sum(cohort.assumed_games for cohort in audit.cohorts):
+        lines.append(
+            f"No rule was named for {wording.count(assumed, 'game')}, so independent dice were "
+            "assumed. If that is wrong, run again with --rule."
+        )
+    return lines
+
+
+def record_warnings(ledger: Ledger) -> list[str]:
+    warnings = [f"Skipped: {file.reason}" for file in ledger.unreadable.items[:_NAMED_IN_WARNINGS]]
+    warnings += _others(ledger.unreadable.count - len(warnings), "unreadable file")
+    warnings += _about_games("Set aside", ledger.set_aside, "game set aside", "games set aside")
+    return warnings + _about_games("Conflict", ledger.conflicts, "conflict", "conflicts")
+
+
+def _about_games(heading: str, problems: Listing[GameProblem], one: str, many: str) -> list[str]:
+    lines = [
+        f"{heading}: game {each.game_id} ({', '.join(filter(None, (each.file, each.place)))}). "
+        f"{each.reason}"
+        for each in problems.items[:_NAMED_IN_WARNINGS]
+    ]
+    return lines + _others(problems.count - len(lines), one, many)
+
+
+def _others(count: int, one: str, many: str = "") -> list[str]:
+    counted = wording.count(count, f"more {one}", many and f"more {many}")
+    return [f"... and {counted}; see the report."] if count else []

@@ -1,0 +1,218 @@
+"""The audit's findings, as written to `findings.json`. Each analysis adds its keys to `Cohort`."""
+
+import re
+from collections.abc import Callable
+from datetime import date
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import AliasPath, create_model, model_serializer, model_validator
+
+from diceaudit.analyses.common.findings import (
+    DESCRIPTIONS_KEY,
+    CohortBasics,
+    Interval,
+    Rate,
+    Verdict,
+)
+from diceaudit.analyses.registry import ANALYSES
+from diceaudit.finding import Finding
+from diceaudit.store.ledger import Ledger
+
+
+class Check(Finding):
+    id: str
+    family: str
+    alarm: bool
+    observed: int | float
+    expected: float
+    """For an omnibus, these two are a squared distance over its cells and about its mean."""
+    log10_evidence: float
+    """The highest that its own e-value has been, before weighting."""
+    label: str
+    kind: Literal["rate", "score", "omnibus", "rival", "twins", "fact"]
+    """A `fact` is a violation, which needs no evidence."""
+    weight: float
+    ratio: Interval | None = None
+    """How often the event comes, as a multiple of how often the rule says."""
+
+
+class EvidencePoint(Finding):
+    day: date | None
+    """None for undated games, which come first."""
+    games: int
+    """So far."""
+    log10_evidence: float
+
+
+class Setting(Finding):
+    name: str
+    interval: Interval
+    in_label: bool = False
+    """The rival's label names it already."""
+
+
+class Rival(Finding):
+    name: str
+    kind: str
+    label: str
+    log10_ratio: float
+    """Its likelihood over the declared rule's, on the games that the diagnosis read."""
+    impossible_rolls: int
+    setting: Setting | None = None
+
+
+class Onset(Finding):
+    day: date
+    earliest: date
+    latest: date
+
+
+class Diagnosis(Finding):
+    what_is_off: str
+    explanation: str
+    """The rival that fits, or that none does."""
+    when: str | None
+    look_at: str
+    lead_check: str
+    effect: Rate | None
+    """From the onset."""
+    onset: Onset | None
+    best: Rival | None
+    rivals: list[Rival]
+    """Best first."""
+    games_read: int
+    missing_games_could_explain: bool
+    least_share_missing: float
+    """The share of games that would have to be lost for sound dice to give this evidence."""
+
+
+class Exclusion(Finding):
+    fault: str
+    subject: str | None = None
+    size: float | None = None
+    """What would be rarer or commoner, and by what share. None for a fault that is not a rate."""
+    excluded: bool
+    more_games: int | None
+    """About how many more, of the same kind and sound, would exclude it."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrated(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Release 0.1 saved only the words, and tickets read its findings until the next run."""
+        old = "subject" not in given and re.fullmatch(
+            r"(.+) (\d+)% rarer or commoner", given["fault"]
+        )
+        return given | {"subject": old[1], "size": int(old[2]) / 100} if old else given
+
+
+class EpochSpan(Finding):
+    start: date | None
+    """None for the games before the first epoch."""
+    end: date | None
+    """The last day, or None for the epoch that is still open."""
+    reason: str
+
+
+class CohortVerdict(CohortBasics):
+    """The games played under one rule, within one epoch."""
+
+    verdict: Verdict
+    log10_evidence: float
+    """The highest over day-end prefixes. Violations are not in it."""
+    totals: dict[str, int]
+    best_fit: str | None
+    """The rival that explains an alarm. None without an alarm, or where no rival does."""
+    onset: date | None
+    checks: list[Check]
+    """Each family's leading checks, strongest first."""
+
+    description: str
+    epoch: EpochSpan | None
+    first_day: date | None
+    last_day: date | None
+    completed_games: int
+    undated_games: int
+    assumed_games: int
+    """Games whose rule nobody named."""
+    unscored_rolls: int
+
+    headline: str
+    """The verdict in a plain sentence."""
+    rests_on: str
+    rules_out: str | None
+    """None on an alarm, where `diagnosis` speaks instead."""
+    caveats: list[str]
+    """For the first screen."""
+    unavailable: dict[str, str]
+    """Analyses that apply to these dice but that the records cannot support, with the reason."""
+
+    check_count: int
+    evidence_path: list[EvidencePoint]
+    alarm_day: date | None
+    diagnosis: Diagnosis | None
+    exclusions: list[Exclusion]
+
+    @model_serializer(mode="wrap")
+    def _with_descriptions_together(
+        self, serialise: Callable[[Any], dict[str, Any]]
+    ) -> dict[str, Any]:
+        plain = serialise(self)
+        together = {
+            field.validation_alias.path[-1]: plain.pop(name)
+            for name, field in type(self).model_fields.items()
+            if isinstance(field.validation_alias, AliasPath)
+        }
+        return plain | {DESCRIPTIONS_KEY: together if any(together.values()) else None}
+
+
+if TYPE_CHECKING:
+    from diceaudit.analyses.each_die.findings import DiceFindings
+    from diceaudit.analyses.goodness_of_fit.findings import FitFindings
+    from diceaudit.analyses.histogram_error.findings import ErrorFindings
+    from diceaudit.analyses.twins.findings import TwinFindings
+    from diceaudit.analyses.violations.findings import ViolationFindings
+
+    class Cohort(
+        DiceFindings, FitFindings, ErrorFindings, TwinFindings, ViolationFindings, CohortVerdict
+    ):
+        """With the findings that the first screen quotes."""
+
+else:
+    _PARTS = [analysis.findings for analysis in reversed(ANALYSES) if analysis.findings]
+    if _taken := [
+        key for part in _PARTS for key in part.model_fields if key in CohortVerdict.model_fields
+    ]:
+        raise TypeError(f"The verdict has the key {_taken[0]} already. Rename the analysis's.")
+    Cohort = create_model("Cohort", __base__=(*_PARTS, CohortVerdict))
+
+
+class Records(Finding):
+    games: int
+    rolls: int
+    """These two leave out the games set aside."""
+    games_set_aside: int
+    ledger: Ledger
+
+
+class Provenance(Finding):
+    settings: dict[str, Any]
+    versions: dict[str, str]
+    seed: int
+
+
+class Audit(Finding):
+    format: Literal[1] = 1
+    alpha: float
+    verdict: Verdict
+    records: Records
+    cohorts: list[Cohort]
+    """Alarms first, then by size."""
+
+    title: str
+    simulated: bool
+    headline: str
+    current_verdict: Verdict
+    """The verdict on each rule's latest cohort alone."""
+    last_day: date | None
+    """When the latest game began."""
+    provenance: Provenance

@@ -1,0 +1,37 @@
+"""Why a test suite should not accept some records. It describes no games, so it is quick."""
+
+from duckdb import DuckDBPyConnection
+
+from diceaudit.analyses.goodness_of_fit.findings import find_fit
+from diceaudit.config import Settings
+from diceaudit.store.ledger import read_ledger
+from diceaudit.verdict.cohorts import JudgedCohort, stored_cohorts
+from diceaudit.verdict.diagnosis.build import build_diagnosis
+from diceaudit.verdict.messages import record_warnings
+from diceaudit.verdict.sentences import cohort_headline, rests_on, rules_out
+
+
+def objections(connection: DuckDBPyConnection, settings: Settings) -> list[str]:
+    """None only if every record could be used, and every cohort is consistent."""
+    ledger = read_ledger(connection, excused=list(settings.set_aside))
+    cohorts = [_objection(data) for data in stored_cohorts(connection, settings)]
+    unused = record_warnings(ledger)
+    found = [*filter(None, cohorts)] if cohorts else ["No game could be audited."]
+    return (
+        [*found, "Some records could not be used, and may hide a fault.", *unused]
+        if unused
+        else found
+    )
+
+
+def _objection(data: JudgedCohort) -> str | None:
+    if data.verdict == "consistent":
+        return None
+    if data.verdict == "insufficient":
+        turns_only, why = False, [rules_out(data, find_fit(data).fit, [])]
+    else:
+        found = build_diagnosis(data)
+        turns_only = found.lead_check == "turn-order"
+        why = [found.what_is_off, found.explanation, found.when or "", found.look_at]
+    headline = cohort_headline(data.games.rule, data.verdict, turns_only)
+    return " ".join(filter(None, [headline, *why, rests_on(data)]))

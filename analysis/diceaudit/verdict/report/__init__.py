@@ -1,0 +1,1 @@
+"""The audit's report. `page.py` sets the order of its parts. Each analysis brings its own."""

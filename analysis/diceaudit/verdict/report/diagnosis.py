@@ -1,0 +1,86 @@
+"""What an alarm is about: the size of the fault, and the rules that fit."""
+
+from diceaudit import wording
+from diceaudit.analyses.common.findings import Rate
+from diceaudit.analyses.common.page_tables import folded, level, present
+from diceaudit.analyses.common.tables import Frames, PageTables, records
+from diceaudit.report import plots
+from diceaudit.report.charts import Axes, draw
+from diceaudit.report.document import Block, Code, Column, Figure, Table
+from diceaudit.verdict.model import Check, Cohort
+
+_MOST_EFFECTS = 6
+
+
+def diagnosis_blocks(cohort: Cohort, tables: PageTables) -> list[Block]:
+    blocks: list[Block] = [*_effects_figure(cohort)]
+    if cohort.best_fit:
+        blocks.append(tables["rivals"])
+    elif present(tables, "rivals") and not cohort.one_die:
+        blocks.append(folded("Rules that do not explain it", tables["rivals"]))
+    return blocks
+
+
+def _effects_figure(cohort: Cohort) -> list[Figure]:
+    diagnosis = cohort.diagnosis
+    if diagnosis is None:
+        return []
+    ranked = sorted(cohort.checks, key=lambda e: (e.id != diagnosis.lead_check, -e.log10_evidence))
+    alarms: list[Check | Rate] = [each for each in ranked if each.alarm and each.kind == "rate"]
+    since = f"since {wording.day(cohort.onset)}" if cohort.onset else ""
+    if diagnosis.effect and (since or not alarms):
+        alarms = [diagnosis.effect]
+    else:
+        since = ""
+    effects = [(each, each.ratio) for each in alarms if each.ratio][:_MOST_EFFECTS]
+    # An alarm on all the totals at once may have no single event that stands out.
+    if not effects or effects[0][1].low <= 1 <= effects[0][1].high:
+        return []
+    lead = effects[0][0]
+    rows = [(wording.capitalised(each.label), ratio) for each, ratio in effects]
+    if since:
+        overall = [e.ratio for e in ranked if e.id == diagnosis.lead_check and e.ratio]
+        rows = [(wording.capitalised(since), effects[0][1]), *(("All games", r) for r in overall)]
+
+    def paint(axes: Axes) -> None:
+        plots.forest(
+            axes,
+            [label for label, _ in rows],
+            *([getattr(ratio, end) for _, ratio in rows] for end in ("estimate", "low", "high")),
+            labels_above=True,
+            names=(f"Observed, with its {level(cohort.alpha)} interval", "Expected", ""),
+        )
+
+    reading = (
+        f"{wording.capitalised(lead.label)} came {wording.count(round(lead.observed), 'time')}"
+        f"{since and ' ' + since}, where the rule expects {wording.amount(lead.expected)}."
+    )
+    note = "With sound dice each interval would cross the line. "
+    if since:
+        note += "Over all games, the sound ones before that date dilute the fault."
+    elif len(rows) > 1:
+        note += "One fault can trip many checks."
+    chart = draw(paint, height=plots.forest_height(len(rows), labels_above=True))
+    alt = "How far the alarming events are from what the rule expects, with intervals."
+    return [Figure("What is off, and by how much", [chart], reading, alt, note)]
+
+
+def rivals_table(cohort: Cohort, frames: Frames) -> Table:
+    rivals = records(frames["rivals"])
+    forbids = any(each.impossible_rolls for each in rivals)
+    columns: list[Column | str] = [
+        "Explanation",
+        Column("Times likelier than the rule", wording.evidence, "Likelihood ratio (log10)"),
+        *[Column("Rolls that it forbids", wording.number)] * forbids,
+        "Name",
+    ]
+    rows = [
+        [each.explanation, each.log10_ratio, *[each.impossible_rolls] * forbids, Code(each.name)]
+        for each in rivals
+    ]
+    best = [row for row, each in enumerate(rivals) if each.best]
+    games = cohort.diagnosis.games_read if cohort.diagnosis else 0
+    since = " from the likely start onwards" if cohort.onset else ""
+    note = f"Scored on {wording.count(games, *cohort.unit)}{since}. "
+    note += "The marked one fits best." if best else "None of them accounts for the alarm."
+    return Table("Other rules, tried on the same rolls", columns, rows, note, best, limit=6)

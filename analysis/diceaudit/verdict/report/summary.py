@@ -1,0 +1,138 @@
+"""The first screen: the verdict, what it rests on, and what to do about it."""
+
+from collections.abc import Sequence
+
+from diceaudit import wording
+from diceaudit.analyses.common.tables import Frames, records
+from diceaudit.analyses.each_die.section import die_summary
+from diceaudit.analyses.goodness_of_fit.section import furthest_out
+from diceaudit.report import document
+from diceaudit.report.document import (
+    Block,
+    Bullets,
+    Callout,
+    Code,
+    Column,
+    Definitions,
+    Inline,
+    Link,
+    Paragraph,
+    Strong,
+    Table,
+    Text,
+)
+from diceaudit.report.verdicts import VERDICTS
+from diceaudit.verdict.model import Audit, Cohort, Diagnosis
+from diceaudit.verdict.report.process import record_caveats
+from diceaudit.verdict.sentences import headline_sentences
+
+PROCESS_ANCHOR = "process"
+_NOW = {
+    "consistent": "The current games are consistent with their rule.",
+    "insufficient": "There are too few current games to judge.",
+}
+
+
+def subtitle(audit: Audit) -> str:
+    unit = min((each.unit for each in audit.cohorts), default=("game", "games"))
+    parts = [wording.count(audit.records.games, *unit), wording.count(audit.records.rolls, "roll")]
+    first_days = [each.first_day for each in audit.cohorts if each.first_day]
+    if first_days and audit.last_day:
+        parts.append(wording.period(min(first_days), audit.last_day))
+    return " · ".join(parts)
+
+
+def summary_blocks(audit: Audit, notices: Sequence[str], cohorts: Table) -> list[Block]:
+    blocks: list[Block] = [Callout("", [Paragraph(notice)], "warn") for notice in notices]
+    # With several cohorts the gravest sentence leads, and the rest follow its details.
+    headline, *others = headline_sentences(audit.cohorts)
+    entries = _entries(audit.cohorts[0]) if audit.cohorts else []
+    if others:
+        entries.append(("Other games", " ".join(others)))
+    if audit.verdict == "inconsistent" != audit.current_verdict:
+        ended = "Every alarm belongs to an epoch that has ended. "
+        entries.append(("Since then", ended + _NOW[audit.current_verdict]))
+    if problems := record_caveats(audit.records.ledger):
+        link = Link("See which", f"#{PROCESS_ANCHOR}")
+        entries.append(("The records", [f"{wording.listing(problems)}. ", link, "."]))
+    inside: list[Block] = [Definitions(entries)] if entries else []
+    if [each for each in audit.cohorts if each.verdict == audit.verdict] != audit.cohorts[:1]:
+        inside.insert(0, Paragraph(["For the games under ", Strong(audit.cohorts[0].label), ":"]))
+    badge = VERDICTS[audit.verdict]
+    blocks.append(document.Verdict(badge.tone, badge.text, headline, inside))
+    if len(audit.cohorts) > 1:
+        blocks.append(cohorts)
+    return blocks
+
+
+def cohort_verdict(cohort: Cohort) -> document.Verdict:
+    badge = VERDICTS[cohort.verdict]
+    return document.Verdict(
+        badge.tone, badge.text, cohort.headline, [Definitions(_entries(cohort))]
+    )
+
+
+def _entries(cohort: Cohort) -> list[tuple[str, Text]]:
+    diagnosis = cohort.diagnosis
+    entries: list[tuple[str, str | None]] = []
+    if diagnosis:
+        entries += [
+            ("What is off", diagnosis.what_is_off),
+            ("Furthest out", None if diagnosis.effect else furthest_out(cohort, cohort)),
+            ("Best fit", diagnosis.explanation),
+            ("Since when", _since_when(diagnosis)),
+            ("What to look at", diagnosis.look_at),
+        ]
+    entries += [
+        ("Die by die", die_summary(cohort, cohort)),
+        ("Rests on", cohort.rests_on),
+        ("Rules out", cohort.rules_out),
+        ("Bear in mind", " ".join(cohort.caveats)),
+    ]
+    fits: list[Inline] = (
+        [" diceaudit calls this ", Code(cohort.best_fit), "."] if cohort.best_fit else []
+    )
+    if diagnosis and diagnosis.best and diagnosis.best.kind == "repeat-weight":
+        fits.append(" The weight scales the odds of rolling the last total again; 1 is no change.")
+    return [
+        (label, [text, *fits] if label == "Best fit" else text) for label, text in entries if text
+    ]
+
+
+def _since_when(diagnosis: Diagnosis) -> str | None:
+    """The body counts all games, so it shows a smaller effect than the first screen."""
+    if diagnosis.when and diagnosis.onset and diagnosis.effect:
+        return f"{diagnosis.when} The sizes above leave out earlier games."
+    return diagnosis.when
+
+
+def cohorts_table(audit: Audit, frames: Frames, anchors: Sequence[str]) -> Table:
+    """`anchors` are those of the cohorts that have a section, in order."""
+    by_label = {row.cohort: row for row in records(frames["verdicts"])}
+    cohorts = [by_label[each.label] for each in audit.cohorts]
+    more_alarms = any(each.what_is_off for each in cohorts[1:])
+    rows = [
+        [
+            Link(each.cohort, f"#{anchors[index]}") if index < len(anchors) else each.cohort,
+            VERDICTS[each.verdict],
+            each.games,
+            each.rolls,
+            *[each.what_is_off] * more_alarms,
+        ]
+        for index, each in enumerate(cohorts)
+    ]
+    counts = [Column("Games", wording.number), Column("Rolls", wording.number)]
+    columns: list[Column | str] = ["Rule", "Verdict", *counts, *["What is off"] * more_alarms]
+    return Table("Each game is judged by its own rule", columns, rows, limit=200)
+
+
+def unavailable_blocks(cohort: Cohort) -> list[Block]:
+    if not cohort.unavailable:
+        return []
+    by_reason: dict[str, list[str]] = {}
+    for analysis, reason in cohort.unavailable.items():
+        by_reason.setdefault(reason, []).append(analysis)
+    items: list[Text] = [
+        [Strong("; ".join(names) + ". "), reason] for reason, names in by_reason.items()
+    ]
+    return [Callout("Unavailable with these records", [Bullets(items)])]

@@ -1,0 +1,170 @@
+"""The result tables that belong to no one analysis: verdicts, checks, and what was read."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from diceaudit import wording
+from diceaudit.analyses.common.tables import RATIO, ratio_cells, result_table
+from diceaudit.stats.evidence import LOG_10
+from diceaudit.store.ledger import every_problem, every_source, every_unreadable
+from diceaudit.verdict.cohorts import JudgedCohort
+from diceaudit.verdict.model import Audit, Cohort, Rival
+
+
+@result_table(
+    rule=str,
+    verdict=str,
+    games=int,
+    rolls=int,
+    log10_evidence=float,
+    alarm_day=date,
+    onset=date,
+    best_fit=str,
+    what_is_off=str,
+)
+def verdicts(data: JudgedCohort, cohort: Cohort) -> list[tuple[Any, ...]]:
+    size = cohort.games, cohort.rolls
+    found = cohort.best_fit, cohort.diagnosis and cohort.diagnosis.what_is_off
+    return [
+        (
+            cohort.rule,
+            cohort.verdict,
+            *size,
+            cohort.log10_evidence,
+            cohort.alarm_day,
+            cohort.onset,
+            *found,
+        )
+    ]
+
+
+@result_table(family=str, question=str, checks=int, weight=float, log10_evidence=float, alarm=bool)
+def families(data: JudgedCohort, cohort: Cohort) -> Iterator[tuple[Any, ...]]:
+    for each in cohort.families:
+        family = data.families.get(each.family)
+        question = family.asked(cohort.one_die) if family else each.question
+        evidence = each.log10_evidence if family else None
+        yield each.family, question, each.checks, each.weight, evidence, each.alarm
+
+
+@result_table(
+    check=str,
+    family=str,
+    label=str,
+    kind=str,
+    **dict.fromkeys(("weight", "log10_evidence", "observed", "expected"), float),
+    alarm=bool,
+    leading=bool,
+    **RATIO,
+)
+def checks(data: JudgedCohort, cohort: Cohort) -> Iterator[tuple[Any, ...]]:
+    """Every check that had something to score. The `leading` ones come first, and have ratios."""
+    for one in cohort.checks:
+        counts = one.log10_evidence, one.observed, one.expected
+        yield (
+            one.id,
+            one.family,
+            one.label,
+            one.kind,
+            one.weight,
+            *counts,
+            one.alarm,
+            True,
+            *ratio_cells(one.ratio),
+        )
+    leading = {one.id for one in cohort.checks}
+    summaries = {id(group): group.summary() for groups in data.checks.values() for group in groups}
+    for other in data.evidence.checks:
+        if other.id not in leading:
+            summary = summaries[id(other.checks)][other.index]
+            counts = other.log_peak / LOG_10, float(summary.hits), float(summary.expected)
+            named = other.id, other.family, other.label, other.checks.kind
+            yield *named, other.weight, *counts, data.alarms(other), False, *ratio_cells(None)
+
+
+@result_table(day=date, games=int, log10_evidence=float)
+def evidence_by_day(data: JudgedCohort, cohort: Cohort) -> list[tuple[Any, ...]]:
+    return [(point.day, point.games, point.log10_evidence) for point in cohort.evidence_path]
+
+
+@result_table(fault=str, excluded=bool, more_games=int | None)
+def ruled_out(data: JudgedCohort, cohort: Cohort) -> list[tuple[Any, ...]]:
+    return [(each.fault, each.excluded, each.more_games) for each in cohort.exclusions]
+
+
+@result_table(name=str, explanation=str, log10_ratio=float, impossible_rolls=int, best=bool)
+def rivals(data: JudgedCohort, cohort: Cohort) -> list[tuple[Any, ...]]:
+    return [
+        (
+            one.name,
+            _explained(one),
+            one.log10_ratio,
+            one.impossible_rolls,
+            one.name == cohort.best_fit,
+        )
+        for one in (cohort.diagnosis.rivals if cohort.diagnosis else ())
+    ]
+
+
+def _explained(rival: Rival) -> str:
+    text = wording.capitalised(rival.label)
+    if rival.setting is None:
+        return text
+    ends = rival.setting.interval
+    named = "" if rival.setting.in_label else f"{rival.setting.name} "
+    return f"{text} ({named}{ends.low:.3g} to {ends.high:.3g})" if ends.low < ends.high else text
+
+
+@result_table(file=str, format=str, games=int, bytes=int, sha256=str, notes=str)
+def files_read(connection: DuckDBPyConnection, audit: Audit) -> pa.Table:
+    return every_source(connection)
+
+
+@result_table(file=str, reason=str)
+def files_skipped(connection: DuckDBPyConnection, audit: Audit) -> pa.Table:
+    return every_unreadable(connection)
+
+
+@result_table(kind=str, check=str, game_id=str, file=str, place=str, reason=str)
+def record_problems(connection: DuckDBPyConnection, audit: Audit) -> pa.Table:
+    return every_problem(connection)
+
+
+@result_table(check=str, examined=int, unit=str, failures=int)
+def record_checks(connection: DuckDBPyConnection, audit: Audit) -> list[tuple[Any, ...]]:
+    cohorts = audit.cohorts
+
+    def ordered_games(cohort: Cohort) -> int:
+        searched = any(each.family == "twins" and each.checks for each in cohort.families)
+        return cohort.games if searched else 0
+
+    rows = [
+        (
+            "Every roll was possible under its rule",
+            sum(each.rolls - each.unscored_rolls for each in cohorts),
+            "roll",
+            sum(each.impossible_rolls for each in cohorts),
+        ),
+        (
+            "Seats rolled in turn",
+            sum(each.record.games_with_turns for each in cohorts),
+            "game",
+            sum(each.record.turn_faults for each in cohorts),
+        ),
+        (
+            "No game repeats a long stretch of rolls",
+            sum(map(ordered_games, cohorts)),
+            "game",
+            sum(each.twins.games for each in cohorts),
+        ),
+        *((e.check, e.examined, None, e.failures.count) for e in audit.records.ledger.inspections),
+    ]
+    return [row for row in rows if row[1] or row[3]]
+
+
+COHORT_TABLES = (verdicts, families, checks, evidence_by_day, ruled_out, rivals)
+RECORD_TABLES = (files_read, files_skipped, record_problems, record_checks)

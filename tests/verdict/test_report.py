@@ -1,0 +1,183 @@
+"""The audit report for each kind of record, built from real findings."""
+
+import re
+from dataclasses import replace
+from datetime import date
+from unittest.mock import Mock
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from diceaudit import wording
+from diceaudit.analyses.goodness_of_fit.findings import goodness_of_fit
+from diceaudit.analyses.goodness_of_fit.section import fit_section, fit_tables
+from diceaudit.report import document as doc
+from diceaudit.report.html import to_html
+from diceaudit.report.pdf import to_pdf
+from diceaudit.rolls.games import Game, from_table, to_table
+from diceaudit.rules import parse_rule
+from diceaudit.simulation.games import simulate_games
+from diceaudit.simulation.scene import Scene
+from diceaudit.verdict.memory import results_of
+from diceaudit.verdict.report import page as report
+from diceaudit.verdict.report.page import AuditPage
+from diceaudit.verdict.report.summary import summary_blocks
+
+
+def simulated(rule, games, defect=None, **scene):
+    rng = np.random.default_rng(1)
+    return simulate_games(parse_rule(rule), games, rng, defect=defect, scene=Scene(**scene))
+
+
+def of_kind(document, kind):
+    return [block for block in doc.walk(document.blocks) if isinstance(block, kind)]
+
+
+def titled(document, kind):
+    return {block.title: block for block in of_kind(document, kind)}
+
+
+def first_screen(document):
+    (facts,) = (
+        each for each in of_kind(document, doc.Verdict)[0].blocks if type(each) is doc.Definitions
+    )
+    return {label: doc.plain_text(text) for label, text in facts.items}
+
+
+def words(document):
+    """What a reader of the page sees, the figures' labels included."""
+    to_pdf(document)
+    text = re.sub(r"<style.*?</style>|<[^>]*>", " ", to_html(document), flags=re.DOTALL)
+    assert not re.search(r"\b(nan|inf|None\W*$|proved fair)\b", text)
+    return " ".join(text.split())
+
+
+@pytest.fixture(scope="module")
+def results():
+    games = simulated("balanced", 600, "repeat-weight:weight=0.5,from=2026-01-21", games_a_day=20)
+    return results_of(games, "balanced")
+
+
+@pytest.fixture(scope="module")
+def alarm(results):
+    return results.audit, AuditPage(*results).document(notices=["No new games."])
+
+
+def reported(games, rule):
+    results = results_of(to_table(games), rule)
+    return results.audit, AuditPage(*results).document()
+
+
+def test_an_alarm_is_explained_on_the_first_screen(alarm, visit):
+    audit, document = alarm
+    (cohort,) = audit.cohorts
+    page = visit(to_html(document)).page
+    box = page.locator(".verdict").first
+    diagnosis, said = cohort.diagnosis, box.inner_text()
+    for sentence in (diagnosis.what_is_off, diagnosis.explanation, diagnosis.when):
+        assert sentence in said
+    for sentence in (audit.headline, diagnosis.look_at, cohort.rests_on, *cohort.caveats):
+        assert sentence in said
+    assert page.get_by_text("No new games.").bounding_box()["y"] < box.bounding_box()["y"]
+    assert box.bounding_box()["y"] + box.bounding_box()["height"] < 800
+
+
+def test_the_body_follows_the_four_promises(alarm):
+    assert [each.title for each in alarm[1].blocks if isinstance(each, doc.Section)] == [
+        "The evidence",
+        "Correct probabilities",
+        "Fewer extreme swings",
+        "The same rules for everyone",
+        "An inspectable process",
+        "Provenance",
+    ]
+
+
+def test_every_figure_has_a_reading_and_shows_what_to_expect(alarm):
+    for figure in of_kind(alarm[1], doc.Figure):
+        keys = {key.label for chart in figure.charts for key in chart.keys}
+        assert keys & {"Normal range", "Where sound dice stay", "Expected"}, figure.title
+        assert doc.plain_text(figure.reading).endswith(".")
+        assert figure.alt
+
+
+def test_a_fault_is_sized_from_its_onset_as_the_verdict_sizes_it(alarm):
+    audit, document = alarm
+    (cohort,) = audit.cohorts
+    assert abs((cohort.onset - date(2026, 1, 21)).days) <= 3
+    reading = titled(document, doc.Figure)["What is off, and by how much"].reading
+    assert (
+        f"{cohort.diagnosis.effect.observed:,} times since {wording.day(cohort.onset)}" in reading
+    )
+
+
+def test_the_reading_counts_the_totals_that_the_table_marks(results):
+    audit, frames = results
+    (cohort,) = audit.cohorts
+    totals = [rate.model_copy(update={"low": 0, "high": 10**6}) for rate in cohort.fit.totals]
+    totals[4] = totals[4].model_copy(update={"observed": 12, "expected": 40.0, "low": 30})
+    cohort = cohort.model_copy(update={"fit": cohort.fit.model_copy(update={"totals": totals})})
+    fit = goodness_of_fit.frame(goodness_of_fit.part(Mock(rule=parse_rule("balanced")), cohort))
+    tables = fit_tables(cohort, {**frames, "goodness_of_fit": fit})
+    document = doc.Document("T", fit_section(cohort, cohort, tables))
+    assert of_kind(document, doc.Figure)[0].reading.startswith(
+        "1 of the 11 totals lies outside the normal range (the 6 came 12 times against 40.0 "
+    )
+    assert titled(document, doc.Table)["Totals"].flagged == [4]
+
+
+def test_many_cohorts_keep_the_page_bounded(alarm, results, monkeypatch):
+    audit, single = alarm
+    assert len(to_html(single).encode()) * report.FULL_COHORTS < 4e6
+    monkeypatch.setattr(report, "FULL_COHORTS", 1)
+    cohorts = [audit.cohorts[0].model_copy(update={"label": f"rule {n}"}) for n in range(40)]
+    frames = {
+        name: pd.concat(frame.assign(cohort=each.label) for each in cohorts)
+        if "cohort" in frame
+        else frame
+        for name, frame in results.tables.items()
+    }
+    document = AuditPage(audit.model_copy(update={"cohorts": cohorts}), frames).document()
+    assert len(of_kind(document, doc.Figure)) == len(of_kind(single, doc.Figure))
+    assert len(of_kind(document, doc.Verdict)) == report.SHOWN_COHORTS
+    assert "rule 39" in to_html(document)
+
+
+def test_eight_rolls_give_no_all_clear_and_say_what_is_missing():
+    audit, document = reported([Game("g", "t", [6, 8, 7, 7, 3, 11, 6, 9])], "independent")
+    assert of_kind(document, doc.Verdict)[0].tone == "warn"
+    text, unavailable = words(document), audit.cohorts[0].unavailable
+    assert len(unavailable) >= 3
+    assert all(reason in text for reason in unavailable.values())
+    assert "The same rules for everyone" not in titled(document, doc.Section)
+
+
+def test_a_set_of_dice_gets_a_verdict_each_and_no_word_of_sevens_or_decks():
+    rng = np.random.default_rng(1)
+    dice = [Game(f"die {n}", "t", rng.integers(1, 21, 2000)) for n in range(5)]
+    dice.append(Game("loaded", "t", np.minimum(rng.integers(1, 24, 2000), 20)))
+    _, document = reported(dice, "independent:dice=d20")
+    table = titled(document, doc.Table)["Each die, most suspect first"]
+    assert [table.rows[row][0].text for row in table.flagged] == ["loaded"]
+    assert first_screen(document)["Die by die"].startswith("1 die inconsistent (loaded); 5 dice")
+    assert not re.search(
+        r"\bseats?\b|reshuffle|doubles|drought of each total", words(document), re.I
+    )
+
+
+def test_counts_alone_show_no_droughts_and_say_why():
+    games = from_table(simulated("independent", 100))
+    counts = [replace(Game(g.game_id, "t", np.sort(g.totals)), ordered=False) for g in games]
+    audit, document = reported(counts, "independent")
+    assert first_screen(document)["Rules out"] == audit.cohorts[0].rules_out
+    assert list(titled(document, doc.Figure)) == ["How often each total came"]
+    assert audit.cohorts[0].unavailable["Droughts"] in words(document)
+
+
+def test_an_alarm_in_an_ended_epoch_says_how_things_stand_now(alarm):
+    audit, _ = alarm
+    assert "Since then" not in first_screen(doc.Document("T", summary_blocks(audit, (), None)))
+    mended = audit.model_copy(update={"current_verdict": "consistent"})
+    facts = first_screen(doc.Document("T", summary_blocks(mended, (), None)))
+    assert "current games are consistent" in facts["Since then"]
