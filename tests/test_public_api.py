@@ -8,7 +8,7 @@ import pytest
 
 import diceaudit
 
-PAGE = (Path(__file__).parents[1] / "docs/api.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[1] / "docs/reference/api.md").read_text(encoding="utf-8")
 
 
 def test_the_page_names_everything_that_is_public():

@@ -1,5 +1,5 @@
 # Every setting, at its default. Copy this file to config.yaml in the work folder, or name a copy
-# with --config, and keep the lines that you change. See docs/configuration.md.
+# with --config, and keep the lines that you change. See docs/reference/configuration.md.
 
 title: Dice audit
 

@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md. Every figure is a whole command, start-up included.
+"""Prints the tables of docs/reference/performance.md. Figures are whole commands, with start-up.
 
 This process imports nothing large, as a child's peak memory starts from its parent's.
 """

@@ -1,4 +1,4 @@
-"""Measures the audit's sensitivity, and rewrites the tables of docs/sensitivity.md.
+"""Measures the audit's sensitivity, and rewrites the tables of docs/reference/sensitivity.md.
 
     python -m benchmarks.sensitivity [TABLE...] [--scale 0.1]
 

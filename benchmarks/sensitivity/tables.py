@@ -1,11 +1,11 @@
-"""Markdown tables, and their places in docs/sensitivity.md."""
+"""Markdown tables, and their places in docs/reference/sensitivity.md."""
 
 import math
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-PAGE = Path(__file__).parents[2] / "docs" / "sensitivity.md"
+PAGE = Path(__file__).parents[2] / "docs" / "reference" / "sensitivity.md"
 
 
 def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

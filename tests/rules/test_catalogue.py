@@ -71,6 +71,6 @@ def test_a_bad_rule_is_refused_with_its_remedy(written, message):
 
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_every_rule_and_option_is_documented(name):
-    page = (Path(__file__).parents[2] / "docs" / "rules.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/rules.md").read_text(encoding="utf-8")
     options = re.findall(r"\w+", CATALOGUE[name].summary.partition("Options:")[2])
     assert [word for word in [name, *options] if f"`{word}`" not in page] == []

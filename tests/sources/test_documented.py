@@ -99,7 +99,7 @@ def test_a_stray_row_at_the_very_end_is_skipped_and_no_game_comes_twice(tmp_path
 
 
 def test_the_docs_list_the_columns_of_the_schema():
-    page = (Path(__file__).parents[2] / "docs" / "records.md").read_text()
+    page = (Path(__file__).parents[2] / "docs" / "reference" / "records.md").read_text()
     section = page.partition("## The roll table")[2].partition("\n#")[0]
     listed = re.findall(r"`([\w*]+)`", " ".join(re.findall(r"(?m)^\| (`[^|]*)", section)))
     assert sorted(listed) == sorted([*schema.COLUMNS.names, f"{schema.GROUP_PREFIX}*"])

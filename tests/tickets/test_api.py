@@ -58,7 +58,7 @@ def test_a_paste_does_not_wait_for_pandas_or_for_drawing():
 
 
 def test_the_examples_are_true():
-    page = (Path(__file__).parents[2] / "docs/tickets.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/tickets.md").read_text(encoding="utf-8")
     for text in (diceaudit.ticket.__doc__, page.replace("```", "")):
         examples = doctest.DocTestParser().get_doctest(text, {}, "ticket", None, 0)
         failed, tried = doctest.DocTestRunner().run(examples)

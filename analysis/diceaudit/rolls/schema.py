@@ -1,4 +1,4 @@
-"""The columns of the roll table, as docs/records.md gives them."""
+"""The columns of the roll table, as docs/reference/records.md gives them."""
 
 from collections.abc import Iterable, Mapping
 

@@ -1,4 +1,4 @@
-"""E-values from daily sums, in logarithms. docs/method.md derives them."""
+"""E-values from daily sums, in logarithms. docs/reference/method.md derives them."""
 
 import math
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""The thresholds of the one verdict. `docs/tickets.md` explains them."""
+"""The thresholds of the one verdict. `docs/reference/tickets.md` explains them."""
 
 from diceaudit.tickets.model import Reason, Shortage, Verdict
 
