@@ -56,8 +56,11 @@ def job_server() -> Iterator[None]:
             pass_fds=[listener.fileno()],
         )
     os.environ[_ADDRESS_VARIABLE] = name
-    with server:  # It ends when its input closes, even if this process is killed.
-        yield
+    try:
+        with server:  # It ends when its input closes, even if this process is killed.
+            yield
+    finally:
+        del os.environ[_ADDRESS_VARIABLE]
 
 
 def run_on_server(arguments: Sequence[str]) -> int | None:

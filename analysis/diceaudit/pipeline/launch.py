@@ -50,7 +50,11 @@ class Launch:
 
     def loaded(self, _wildcards: object) -> str:
         """Likewise for the store."""
-        return str(LOADED if self._fresh.store else self._run.folder / "save.json")
+        if self._fresh.store:
+            return str(LOADED)
+        # Snakemake would not make a missing input of an analysis whose outputs are there.
+        self._workflow.dag.forcerules.add(self._workflow.get_rule("save"))
+        return str(self._run.folder / "save.json")
 
     def asked_tables(self, _wildcards: object = None) -> list[str]:
         """The analyses that are targets. Only these put their tables among the reports themselves.

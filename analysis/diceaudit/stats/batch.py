@@ -192,13 +192,16 @@ def batches(games: pa.Table, rule: Rule, settings: Settings = _USUAL) -> Iterato
         yield Batch(rule, rolls, game_days, days, settings)
 
 
-@njit(cache=True, nogil=True)
 def to_units(chances: Floats) -> Units:
-    flat = chances.ravel()
-    units = np.empty(len(flat), np.int32)
-    for cell in range(len(flat)):
-        units[cell] = np.int32(flat[cell] * UNIT + 0.5)
-    return units.reshape(chances.shape)
+    units = np.empty(chances.shape, np.int32)
+    _round_to_units(chances.ravel(), units.ravel())
+    return units
+
+
+@njit(cache=True, nogil=True)
+def _round_to_units(chances: Floats, units: Units) -> None:
+    for cell in range(len(chances)):
+        units[cell] = np.int32(chances[cell] * UNIT + 0.5)
 
 
 @njit(cache=True, nogil=True)

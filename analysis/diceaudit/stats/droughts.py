@@ -55,7 +55,9 @@ def _add_droughts(
     counts: Whole, outcomes: Integers, offsets: Whole, slots: Whole, draw: int
 ) -> None:
     since = np.zeros(counts.shape[1], np.int64)
-    for game in np.flatnonzero(slots >= 0):
+    for game in range(len(slots)):
+        if slots[game] < 0:
+            continue
         since[:] = 0
         slot, rolls = slots[game], offsets[game + 1] - offsets[game]
         deck_start = 0  # Of the deck that dealt the roll before this one.

@@ -138,20 +138,24 @@ def omnibus_path(observed: Floats, expected: Floats) -> Floats:
 
 @njit(cache=True, nogil=True)
 def _omnibus(observed: Floats, expected: Floats, shapes: Floats, log_prior: Floats) -> Floats:
-    evidence = np.zeros(len(observed))
+    evidence, live = np.zeros(len(observed)), np.empty(observed.shape[1], np.int64)
     for row in range(len(observed)):
-        live = np.flatnonzero(expected[row] + observed[row] > 0)
-        if not len(live):
+        count, due = 0, 0.0
+        for cell in range(len(live)):
+            live[count] = cell
+            count += expected[row, cell] + observed[row, cell] > 0
+            due += expected[row, cell]
+        if not count:
             continue
-        typical = max(1.0, expected[row].sum() / len(live))
+        typical = max(1.0, due / count)
         total, best = -np.inf, -np.inf
         # From the tightest prior that can matter, until the fit has clearly passed its best.
         for index in range(len(shapes) - 1, -1, -1):
             shape = shapes[index]
             if shape > 64 * typical:
                 continue
-            log_e = -len(live) * (math.lgamma(shape) - shape * math.log(shape))
-            for cell in live:
+            log_e = -count * (math.lgamma(shape) - shape * math.log(shape))
+            for cell in live[:count]:
                 hits, due = observed[row, cell], expected[row, cell]
                 log_e += math.lgamma(shape + hits) - (shape + hits) * math.log(shape + due) + due
             total, best = np.logaddexp(total, log_prior[index] + log_e), max(best, log_e)

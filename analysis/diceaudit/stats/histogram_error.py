@@ -43,7 +43,9 @@ def _add_errors(
     sums: Whole, outcomes: Integers, offsets: Whole, slots: Whole, shares: Whole, windows: Whole
 ) -> None:
     surplus = np.zeros(len(shares), np.int64)
-    for game in np.flatnonzero(slots >= 0):
+    for game in range(len(slots)):
+        if slots[game] < 0:
+            continue
         slot, start, length = slots[game], offsets[game], offsets[game + 1] - offsets[game]
         for row, window in enumerate(windows):
             if window > length:

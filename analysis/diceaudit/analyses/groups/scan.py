@@ -60,7 +60,8 @@ def _follow(todays: Whole, players: Whole, sums: Whole, running: Whole, peaks: F
     for row in todays:
         for cell in range(len(sums)):
             running[players[row], cell] += sums[cell, row]
-    for player in players[todays]:
+    for row in todays:
+        player = players[row]
         sevens = _surprise(running[player, 0], running[player, 1], running[player, 2])
         high = _surprise(running[player, 3], running[player, 4], running[player, 5])
         peaks[player] = max(peaks[player], sevens, high)

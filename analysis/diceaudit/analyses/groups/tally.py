@@ -148,10 +148,11 @@ def _events_by_row(
 @njit(cache=True, nogil=True)
 def _event_by_row(rows: Whole, count: int, came: NDArray[np.bool_], units: Whole) -> Whole:
     sums = np.zeros((count, 3), np.int64)
-    for roll in np.flatnonzero(rows >= 0):
-        sums[rows[roll], 0] += came[roll]
-        sums[rows[roll], 1] += units[roll]
-        sums[rows[roll], 2] += 1
+    for roll, row in enumerate(rows):
+        if row >= 0:
+            sums[row, 0] += came[roll]
+            sums[row, 1] += units[roll]
+            sums[row, 2] += 1
     return sums
 
 

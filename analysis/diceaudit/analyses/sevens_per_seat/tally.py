@@ -2,7 +2,6 @@
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
 from diceaudit.rules import MAX_SEATS
 from diceaudit.rules.engine import Integers
@@ -27,7 +26,11 @@ def tally_seats(batch: Batch) -> Tallies:
         return {}
     seats = batch.seats
     known_sizes, last_seven, seven_share = _histories(
-        rolls.offsets, rolls.per_game("players"), rolls.per_game("ordered"), seats, outcomes
+        rolls.offsets,
+        rolls.per_game("players"),
+        np.flatnonzero(rolls.per_game("ordered")),
+        seats,
+        outcomes,
     )
     tallies = {"seat": batch.table(seats, MAX_SEATS)}
     if doubles := batch.doubles:
@@ -57,7 +60,7 @@ def tally_seats(batch: Batch) -> Tallies:
 def _histories(
     offsets: Whole,
     stated_sizes: Integers,
-    ordered: NDArray[np.bool_],
+    ordered_games: Whole,
     seats: Whole,
     outcomes: Integers,
 ) -> tuple[Whole, Whole, Whole]:
@@ -65,7 +68,7 @@ def _histories(
     last_seven = np.full(len(seats), NO_CONTEXT, np.int64)
     seven_share = last_seven.copy()
     rolled, sevens = np.zeros(MAX_SEATS, np.int64), np.zeros(MAX_SEATS, np.int64)
-    for game in np.flatnonzero(ordered):
+    for game in ordered_games:
         rolled[:] = 0
         sevens[:] = 0
         size, highest, all_sevens, seven_seat = min(int(stated_sizes[game]), MAX_SEATS), 0, 0, -1

@@ -51,7 +51,7 @@ def tally_stretches(batch: Batch) -> dict[str, pa.Table]:
     faces = rolls.has("die1") & rule.dice.has_pairs
     spans = np.where(faces, span(rule, True), span(rule, False)) * rolls.per_game("ordered")
     keys, ends = _keys(symbols(batch.replay), rolls.offsets, spans)
-    columns = [rolls.games["game_id"], rolls.days, pa.ListArray.from_arrays(ends, keys)]
+    columns = [rolls.games["game_id"], rolls.days, pa.ListArray.from_arrays(ends, keys.copy())]
     return {"stretch_keys": pa.table(columns, schema=STRETCH_KEYS)}
 
 
@@ -85,11 +85,14 @@ def _keys(symbols: Whole, offsets: Whole, spans: Whole) -> tuple[Whole, NDArray[
     for game in range(len(spans)):
         if spans[game]:
             hashes = _hashes(symbols[offsets[game] : offsets[game + 1]], spans[game])
-            kept = hashes == hashes[0] if len(hashes) else np.zeros(0, np.bool_)
-            least = -1
+            kept, least = np.empty(len(hashes), np.bool_), -1
+            for start in range(len(hashes)):
+                kept[start] = hashes[start] == hashes[0]
             for end in range(WINDOW - 1, len(hashes)):
                 if least <= end - WINDOW:
-                    least = end - WINDOW + 1 + hashes[end - WINDOW + 1 : end + 1].argmin()
+                    least = end - WINDOW + 1
+                    for other in range(least, end + 1):
+                        least = other if hashes[other] < hashes[least] else least
                 elif hashes[end] < hashes[least]:
                     least = end
                 kept[least] = True
@@ -97,7 +100,7 @@ def _keys(symbols: Whole, offsets: Whole, spans: Whole) -> tuple[Whole, NDArray[
                 keys[count] = hashes[start]
                 count += kept[start]
         ends[game + 1] = count
-    return keys[:count].copy(), ends
+    return keys[:count], ends
 
 
 @njit(cache=True, nogil=True)

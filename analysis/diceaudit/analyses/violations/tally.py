@@ -29,7 +29,11 @@ def tally_violations(batch: Batch) -> dict[str, Whole | pa.Table]:
     """Counts by day, and a row of `FAULTS` for each game's first fault of each kind."""
     rolls = batch.rolls
     promised = rolls.per_game("takes_turns") & rolls.has("seats")
-    long_enough, checked, wrong = _out_of_turn(rolls.offsets, promised, rolls.seats, batch.depth)
+    long_enough, checked = np.zeros((2, len(promised)), np.bool_)
+    wrong = np.full(len(promised), -1, np.int64)
+    if promised.any():
+        games = np.flatnonzero(promised)
+        _out_of_turn(games, rolls.offsets, rolls.seats, batch.depth, long_enough, checked, wrong)
     impossible = np.flatnonzero(batch.replay.status == IMPOSSIBLE).tolist()
     found = [(IMPOSSIBLE_ROLL, roll, _why_impossible(batch, roll)) for roll in impossible]
     found += [(OUT_OF_TURN, roll, _why_out_of_turn(batch, roll)) for roll in wrong[wrong >= 0]]
@@ -94,17 +98,21 @@ def _why_no_deck_fits(batch: Batch, game: int) -> str | None:
 
 @njit(cache=True, nogil=True)
 def _out_of_turn(
-    offsets: Whole, promised: NDArray[np.bool_], seats: Integers, depth: Whole
-) -> tuple[NDArray[np.bool_], NDArray[np.bool_], Whole]:
-    """Which games are long enough to judge, which of those keep turns, and each one's first slip.
+    games: Whole,
+    offsets: Whole,
+    seats: Integers,
+    depth: Whole,
+    long_enough: NDArray[np.bool_],
+    checked: NDArray[np.bool_],
+    wrong: Whole,
+) -> None:
+    """Marks the `games` that are long enough to judge, those that keep turns, and each first slip.
 
     A slip passes over a seat that is still in play; one that never rolls again has left. A game
     that skips a seat in most rounds, or repeats one on a third of its turns, has some other order.
     """
-    checked, wrong = np.zeros(len(promised), np.bool_), np.full(len(promised), -1, np.int64)
-    long_enough = checked.copy()
     rolls_later = np.zeros(MAX_SEATS + 1, np.bool_)
-    for game in np.flatnonzero(promised):
+    for game in games:
         rolls_later[:] = False
         first, skips, doubles, turns, highest = -1, 0, 0, 0, 0
         for roll in range(offsets[game + 1] - 1, offsets[game], -1):
@@ -124,4 +132,3 @@ def _out_of_turn(
         long_enough[game] = turns >= FEWEST_ROUNDS * highest > 0
         if long_enough[game] and skips <= turns / highest / 2 + 1 and doubles <= turns / 3:
             checked[game], wrong[game] = True, first
-    return long_enough, checked, wrong

@@ -1,0 +1,86 @@
+"""The four analyses as Snakemake targets."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import time
+
+import pandas as pd
+import pytest
+
+from tests.cli.test_run import DICEAUDIT, SNAKEMAKE, call, findings
+from tests.pipeline.support import Site, simulated
+
+MAIN = {"goodness_of_fit", "histogram_error", "sevens_per_seat", "droughts_across_reshuffles"}
+LOADING = {"survey", "read", "merge", "score", "save"}
+REPORTING = {"findings", "render", "publish", "all"}
+
+
+@pytest.fixture
+def site(tmp_path):
+    site = Site(tmp_path / "site")
+    site.put("a.csv", simulated("balanced", 30))
+    return site
+
+
+def rules_run(site, *arguments):
+    done = call([*SNAKEMAKE, *arguments], site)
+    assert done.returncode == 0, done.stderr
+    return set(re.findall(r"^Finished jobid: \d+ \(Rule: (\w+)\)", done.stderr, re.MULTILINE))
+
+
+def rolls_in(site, name="sevens_per_seat"):
+    return pd.read_csv(site.workspace.reports / f"tables/{name}.csv")["rolls"].sum()
+
+
+def test_each_job_runs_only_when_what_it_made_is_stale(site):
+    assert rules_run(site, "sevens_per_seat") == LOADING | {"sevens_per_seat"}
+    assert [file.name for file in site.workspace.reports.rglob("*.*")] == ["sevens_per_seat.csv"]
+    assert rolls_in(site) == site.query("SELECT count(*) FROM rolls")[0][0]
+    assert rules_run(site, "sevens_per_seat") == set()
+
+    # The report is built from the analysis's output, so a change to that shows in it.
+    kept = site.workspace.runs / "results/sevens_per_seat.json"
+    result = json.loads(kept.read_text())
+    result["cohorts"]["balanced"]["seats"]["sevens"][0]["observed"] = 123_456
+    kept.write_text(json.dumps(result))
+    assert rules_run(site) == MAIN - {"sevens_per_seat"} | REPORTING
+    assert findings(site)["cohorts"][0]["seats"]["sevens"][0]["observed"] == 123_456
+
+    site.put("b.csv", simulated("balanced", 10, seed=2))
+    assert rules_run(site, "reports/tables/sevens_per_seat.csv") == LOADING | {
+        "sevens_per_seat",
+        "table",
+    }
+    assert rolls_in(site) == site.query("SELECT count(*) FROM rolls")[0][0]
+
+    # As after a clock is set back: results of the older store look newer than this one.
+    for file in kept.parent.iterdir():
+        os.utime(file, (time.time() + 1000,) * 2)
+    assert rules_run(site) == REPORTING
+    assert findings(site)["cohorts"][0]["experience"]["games"] == 40
+
+
+@pytest.mark.parametrize("target", ["all", "sevens_per_seat"])
+def test_new_records_are_loaded_though_every_result_is_there(site, target):
+    rules_run(site)
+    site.put("b.csv", simulated("balanced", 10, seed=2))
+    assert rules_run(site, target) == LOADING | (MAIN | REPORTING if target == "all" else {target})
+    assert rolls_in(site) == site.query("SELECT count(*) FROM rolls")[0][0]
+    assert len(site.games()) == 40
+
+
+def test_a_kill_during_an_analysis_leaves_nothing_to_clear(site):
+    doomed = subprocess.Popen(SNAKEMAKE, cwd=site.root, start_new_session=True)
+    while not list(site.workspace.runs.glob("results/*.json")):
+        assert doomed.poll() is None
+        time.sleep(0.005)
+    os.killpg(doomed.pid, signal.SIGKILL)
+    doomed.wait()
+    assert not site.workspace.reports.exists()
+    assert rules_run(site, "histogram_error") >= {"histogram_error"}
+    finished = call([*DICEAUDIT, "run"], site)
+    assert finished.returncode == 0, finished.stderr
+    assert findings(site)["records"]["games"] == 30
