@@ -16,11 +16,11 @@ class Saveable(ABC):
     def _draw(self) -> Document: ...
 
     def save_html(self, path: str | PathLike[str]) -> Path:
-        """Writes the report as one HTML file that works offline, and returns its path."""
+        """Writes the page as one HTML file that works offline, and returns its path."""
         return _save(path, self._html())
 
     def save_pdf(self, path: str | PathLike[str]) -> Path:
-        """Writes the report as a PDF, and returns its path."""
+        """Writes the page as a PDF, and returns its path."""
         return _save(path, self._pdf())
 
     @cached_property
@@ -39,8 +39,8 @@ class Saveable(ABC):
 
 
 def _save(path: str | PathLike[str], content: bytes) -> Path:
-    if not isinstance(path, str | PathLike):
-        raise InputError(f"path must be text or a Path, not {type(path).__name__}.")
+    if not isinstance(path, str | PathLike) or "\0" in str(path):
+        raise InputError(f"path must be a path, not {path!r:.60}.")
     file = Path(path)
     try:
         file.parent.mkdir(parents=True, exist_ok=True)

@@ -1,26 +1,20 @@
 """An answered ticket, in each form that it can be read or saved in."""
 
 import json
-from functools import cached_property
 from html import escape
-from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from diceaudit import wording
-from diceaudit.errors import InputError
 from diceaudit.finding import to_json
 from diceaudit.report.characters import visible
-from diceaudit.tickets.intake.arguments import read_path
+from diceaudit.report.document import Document
+from diceaudit.report.pages import Saveable
 from diceaudit.tickets.intake.request import TicketRequest
 from diceaudit.tickets.model import Ticket, Verdict
 from diceaudit.tickets.reply.template import ReplyTemplate
 
-if TYPE_CHECKING:
-    from diceaudit.report.document import Document
 
-
-class TicketResult:
+class TicketResult(Saveable):
     """The answer to one complaint, as `diceaudit.ticket` returns it.
 
     Attributes:
@@ -39,14 +33,6 @@ class TicketResult:
         """The findings, equal to what `diceaudit ticket --json` prints."""
         return dict(json.loads(to_json(self._findings)))
 
-    def save_html(self, path: str | PathLike[str]) -> Path:
-        """Writes the player's page of evidence as one HTML file, and returns its path."""
-        return _save(path, self._html())
-
-    def save_pdf(self, path: str | PathLike[str]) -> Path:
-        """Writes the same page as a PDF, and returns its path."""
-        return _save(path, self._pdf())
-
     def __repr__(self) -> str:
         findings = self._findings
         return (
@@ -63,30 +49,7 @@ class TicketResult:
             "</div>"
         )
 
-    # Drawing needs the slowest imports, which the reply should not wait for.
-
-    @cached_property
-    def _page(self) -> "Document":
+    def _draw(self) -> Document:
         from diceaudit.tickets.page.document import evidence_page
 
         return evidence_page(self._findings, self._template.render(self._findings, for_page=True))
-
-    def _html(self) -> bytes:
-        from diceaudit.report.html import to_html
-
-        return to_html(self._page).encode()
-
-    def _pdf(self) -> bytes:
-        from diceaudit.report.pdf import to_pdf
-
-        return to_pdf(self._page)
-
-
-def _save(path: str | PathLike[str], content: bytes) -> Path:
-    file = read_path("path", path)
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"{file} cannot be written: {error.strerror}.") from error
-    return file
