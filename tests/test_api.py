@@ -59,7 +59,7 @@ def test_paths_give_the_findings_tables_and_page_of_the_command(tmp_path, monkey
     assert result.to_dict() == json.loads((reports / "findings.json").read_text())
     assert result.save_html("mine.html").read_text() == (reports / "audit.html").read_text()
     for name, table in result.tables.items():
-        saved = pd.read_csv(reports / f"tables/{name}.csv", float_precision="round_trip")
+        saved = pd.read_csv(reports / f"tables/{name}.csv")
         assert list(saved) == list(table)
         assert len(saved) == len(table)
         for column in table.select_dtypes("float"):
@@ -123,7 +123,7 @@ def test_a_notebook_shows_the_verdict_with_ids_as_text(tmp_path):
     assert "Inconsistent." in result._repr_html_()
     assert HOSTILE[0] in repr(result)
     assert HOSTILE[0] not in result._repr_html_()
-    result.tables["violations"].drop(columns="roll", inplace=True)
+    del result.tables["violations"]["roll"]
     pdf = PdfReader(io.BytesIO(result.save_pdf(tmp_path / "new/a.pdf").read_bytes()))
     assert "1 impossible roll" in "".join(page.extract_text() for page in pdf.pages)
 

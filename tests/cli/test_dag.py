@@ -56,11 +56,13 @@ def test_each_job_runs_only_when_what_it_made_is_stale(site):
     }
     assert rolls_in(site) == site.query("SELECT count(*) FROM rolls")[0][0]
 
-    # As after a clock is set back: results of the older store look newer than this one.
-    for file in kept.parent.iterdir():
-        os.utime(file, (time.time() + 1000,) * 2)
-    assert rules_run(site) == REPORTING
-    assert findings(site)["cohorts"][0]["experience"]["games"] == 40
+    kept.write_text(json.dumps(result))  # Of the older store, though its time says otherwise.
+    assert rules_run(site) == MAIN - {"sevens_per_seat"} | REPORTING
+    assert findings(site)["cohorts"][0]["seats"]["sevens"][0]["observed"] != 123_456
+
+    os.utime(kept, (time.time() + 1000,) * 2)  # As after a clock is set back.
+    (site.workspace.reports / "audit.pdf").unlink()
+    assert rules_run(site) >= MAIN | REPORTING
 
 
 @pytest.mark.parametrize("target", ["all", "sevens_per_seat"])

@@ -44,7 +44,7 @@ def write_findings(run: Run, *analysed: str) -> None:
     inputs, done = run.inputs(), {}
     for file in map(Path, analysed):
         kept, model = json.loads(file.read_bytes()), _named(file.stem).findings
-        # Snakemake went by the file's time, which a clock that was set back can falsify.
+        # Snakemake went by the file's time, which a restored copy or a changed clock can falsify.
         if model and kept["key"] == store_fingerprint(inputs):
             done[file.stem] = {
                 label: model.model_validate(one) for label, one in kept["cohorts"].items()

@@ -76,6 +76,9 @@ def store_is_fresh(inputs: RunInputs) -> bool:
     loaded = _last(Loaded, LOADED)
     if not loaded or loaded.fingerprint != store_fingerprint(inputs):
         return False
+    # After a clock is set back, Snakemake would refuse results that are dated in the future.
+    if any(file.stat().st_mtime > time.time() for file in (LOADED, *RESULTS.glob("*"))):
+        return False
     return not _needs_a_warning(loaded.saved, inputs.schedule)
 
 
