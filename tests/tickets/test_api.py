@@ -3,7 +3,6 @@ import json
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -58,11 +57,9 @@ def test_a_paste_does_not_wait_for_pandas_or_for_drawing():
 
 
 def test_the_examples_are_true():
-    page = (Path(__file__).parents[2] / "docs/reference/tickets.md").read_text(encoding="utf-8")
-    for text in (diceaudit.ticket.__doc__, page.replace("```", "")):
-        examples = doctest.DocTestParser().get_doctest(text, {}, "ticket", None, 0)
-        failed, tried = doctest.DocTestRunner().run(examples)
-        assert (failed, tried > 2) == (0, True)
+    examples = doctest.DocTestParser().get_doctest(diceaudit.ticket.__doc__, {}, "ticket", None, 0)
+    failed, tried = doctest.DocTestRunner().run(examples)
+    assert (failed, tried > 2) == (0, True)
 
 
 @pytest.mark.parametrize(

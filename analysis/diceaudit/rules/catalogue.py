@@ -1,4 +1,16 @@
-"""Every rule by name."""
+"""Every rule by name.
+
+To add one:
+
+1. Copy `dueness.py`. `weigh` fills in the weights of the next total, and `advance` updates an
+   integer state. Numba compiles both, so they use only loops, arithmetic and their arguments.
+   `advance` must accept an impossible total, and `weigh` must then still leave some positive
+   weight.
+2. Override the properties in `base.py` that differ from their defaults, such as `needs_seats`.
+3. List it in `CATALOGUE`, and in the tables of docs/reference/rules.md.
+4. Test its forecasts against a separate calculation. `tests/rules/test_engine.py` tries every rule
+   in the catalogue on impossible records.
+"""
 
 from dataclasses import dataclass, field
 from functools import cache
