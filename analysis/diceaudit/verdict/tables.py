@@ -12,6 +12,7 @@ from diceaudit.analyses.common.tables import RATIO, ratio_cells, result_table
 from diceaudit.stats.evidence import LOG_10
 from diceaudit.store.ledger import every_problem, every_source, every_unreadable
 from diceaudit.verdict.cohorts import JudgedCohort
+from diceaudit.verdict.diagnosis.build import with_every_rival
 from diceaudit.verdict.model import Audit, Cohort, Rival
 
 
@@ -106,7 +107,7 @@ def rivals(data: JudgedCohort, cohort: Cohort) -> list[tuple[Any, ...]]:
             one.impossible_rolls,
             one.name == cohort.best_fit,
         )
-        for one in (cohort.diagnosis.rivals if cohort.diagnosis else ())
+        for one in (with_every_rival(data).rivals if cohort.diagnosis else ())
     ]
 
 

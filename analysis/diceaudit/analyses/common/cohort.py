@@ -25,6 +25,7 @@ def to_date(day: int | np.integer) -> date | None:
 
 
 Value = TypeVar("Value")
+Data = TypeVar("Data", bound="CohortData")
 
 
 @dataclass(frozen=True)
@@ -89,11 +90,11 @@ def checks_from_sums(families: Iterable[Family], rule: Rule, sums: Sums) -> dict
     }
 
 
-def once_a_cohort(work: Callable[[CohortData], Value]) -> Callable[[CohortData], Value]:
-    """For what both the checks and the findings need."""
+def once_a_cohort(work: Callable[[Data], Value]) -> Callable[[Data], Value]:
+    """For what several of the checks, findings and tables need."""
 
     @wraps(work)
-    def kept(data: CohortData) -> Value:
+    def kept(data: Data) -> Value:
         if work not in data._kept:
             data._kept[work] = work(data)
         return data._kept[work]

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from diceaudit import wording
+from diceaudit.analyses.common.cohort import once_a_cohort
 from diceaudit.analyses.common.findings import Interval, Rate, rates
 from diceaudit.analyses.each_die.checks import dice_apart
 from diceaudit.analyses.twins.checks import shared_stretches
@@ -38,6 +39,12 @@ TWINS_THAT_SKEW = 0.02
 
 
 def build_diagnosis(data: JudgedCohort) -> Diagnosis:
+    whole = with_every_rival(data)
+    return whole.model_copy(update={"rivals": whole.rivals[:LISTED_RIVALS]})
+
+
+@once_a_cohort
+def with_every_rival(data: JudgedCohort) -> Diagnosis:
     twins, record = find_twins(data).twins, find_violations(data).record
     weighed = data.evidence.alarm_day(data.alpha) is not None
     lead = _lead_check(data, twins) if weighed else None
@@ -76,7 +83,7 @@ def build_diagnosis(data: JudgedCohort) -> Diagnosis:
         effect=effect,
         onset=onset,
         best=best,
-        rivals=[_rival(candidate) for candidate in ranking.rivals[:LISTED_RIVALS]],
+        rivals=[_rival(candidate) for candidate in ranking.rivals],
         games_read=len(sample),
         missing_games_could_explain=lead is not None
         and _loss_could_explain(data, lead, best, loss),

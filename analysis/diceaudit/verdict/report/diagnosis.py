@@ -7,6 +7,7 @@ from diceaudit.analyses.common.tables import Frames, PageTables, records
 from diceaudit.report import plots
 from diceaudit.report.charts import Axes, draw
 from diceaudit.report.document import Block, Code, Column, Figure, Table
+from diceaudit.verdict.diagnosis.build import LISTED_RIVALS
 from diceaudit.verdict.model import Check, Cohort
 
 _MOST_EFFECTS = 6
@@ -66,7 +67,7 @@ def _effects_figure(cohort: Cohort) -> list[Figure]:
 
 
 def rivals_table(cohort: Cohort, frames: Frames) -> Table:
-    rivals = records(frames["rivals"])
+    rivals = records(frames["rivals"].head(LISTED_RIVALS))
     forbids = any(each.impossible_rolls for each in rivals)
     columns: list[Column | str] = [
         "Explanation",
