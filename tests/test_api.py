@@ -178,6 +178,28 @@ def test_a_face_that_no_die_has_fails_unless_its_game_is_set_aside(sound):
     diceaudit.assert_consistent(broken, "balanced", config={"set_aside": {"g1": "Known"}})
 
 
+def test_equal_frames_are_games_that_share_a_seed(sound):
+    games = [game.drop(columns="game_id") for _, game in sound.groupby("game_id")]
+    diceaudit.assert_consistent(games, rule="balanced")
+    with pytest.raises(AssertionError, match="5 games repeat rolls"):
+        diceaudit.assert_consistent(games + games[:5], rule="balanced")
+
+
+def test_a_roll_that_gave_nothing_fails(sound):
+    lost = sound.astype({"die1": float, "die2": float})
+    lost.loc[70, ["die1", "die2"]] = np.nan
+    with pytest.raises(AssertionError, match="missing from 1 game"):
+        diceaudit.assert_consistent(lost, rule="balanced")
+
+
+def test_a_rule_that_no_game_is_held_to_is_not_passed_over():
+    plain = dealt(20, draw=1).assign(mode="classic")
+    with pytest.raises(AssertionError, match="No game was held to balanced"):
+        diceaudit.assert_consistent(plain, rule="balanced")
+    with pytest.warns(UserWarning, match="No game was held to balanced"):
+        diceaudit.audit(plain, rule="balanced")
+
+
 def test_compiling_is_announced_once_and_only_when_it_happens(capsys):
     from numba import njit
 

@@ -77,7 +77,7 @@ def audit(
         _settings(config, alpha),
     )
     with on_compiling(), passing_store(records, options, settings) as store:
-        result = AuditResult(run_audit(store, settings))
+        result = AuditResult(run_audit(store, settings), options.rule)
     if result.warnings:
         warnings.warn("\n".join(result.warnings), stacklevel=2)
     return result
@@ -99,8 +99,9 @@ def assert_consistent(
     run in a million, so the test needs no fixed seed.
 
     Raises:
-        AssertionError: Some cohort is inconsistent or has too few rolls, or some record could not
-            be used, as with a die that shows 7. The message says what is off.
+        AssertionError: Some cohort is inconsistent or has too few rolls; a roll is missing or
+            could not be used, as with a die that shows 7; or every game names another rule than
+            `rule`. The message says what is off.
         InputError: An argument cannot be used, or no record can be read.
 
     Example:
@@ -122,7 +123,7 @@ def assert_consistent(
         _settings(config, alpha),
     )
     with on_compiling(), passing_store(records, options, settings, describe=False) as store:
-        found = objections(store, settings)
+        found = objections(store, settings, options.rule)
     if found:
         raise AssertionError("\n".join(found))
 

@@ -82,7 +82,10 @@ def test_a_kill_during_an_analysis_leaves_nothing_to_clear(site):
     os.killpg(doomed.pid, signal.SIGKILL)
     doomed.wait()
     assert not site.workspace.reports.exists()
-    assert rules_run(site, "histogram_error") >= {"histogram_error"}
-    finished = call([*DICEAUDIT, "run"], site)
+    site.put("bad.csv", "game_id,die1,die2\nodd,7,1\n")
+    alone = call([*DICEAUDIT, "run", "--", "histogram_error"], site)
+    assert (alone.returncode, "Set aside: game odd" in alone.stderr) == (0, True)
+    assert [file.name for file in site.workspace.reports.rglob("*.*")] == ["histogram_error.csv"]
+    finished = call(SNAKEMAKE, site)
     assert finished.returncode == 0, finished.stderr
     assert findings(site)["records"]["games"] == 30

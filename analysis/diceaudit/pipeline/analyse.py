@@ -7,11 +7,13 @@ from diceaudit.analyses.common.analysis import Analysis
 from diceaudit.analyses.registry import ANALYSES
 from diceaudit.finding import to_json
 from diceaudit.pipeline.freshness import store_fingerprint
-from diceaudit.pipeline.run_folder import Run
+from diceaudit.pipeline.run_folder import WARNINGS, Run
 from diceaudit.report.spreadsheet import frame_to_csv
 from diceaudit.store.connection import open_store
 from diceaudit.store.durable import move_into_place
+from diceaudit.store.ledger import read_ledger
 from diceaudit.verdict.audit import run_analysis, run_audit
+from diceaudit.verdict.messages import record_warnings
 
 
 def analyse(run: Run, output: str, csv: str, *targets: str) -> None:
@@ -24,6 +26,10 @@ def analyse(run: Run, output: str, csv: str, *targets: str) -> None:
     key = store_fingerprint(inputs)
     with open_store(inputs.workspace.store) as store:
         found, tables = run_analysis(store, inputs.settings, analysis)
+        if name in targets:  # No report will say what the table leaves out.
+            (run.folder / WARNINGS).write_text(
+                "\n".join(record_warnings(read_ledger(store))), encoding="utf-8"
+            )
     cohorts = {label: finding.model_dump(mode="json") for label, finding in found.items()}
     table = frame_to_csv(tables[name])
     files = {

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-NOTICE = "Compiling the per-roll loops. They are kept, so this happens only once"
+NOTICE = "Compiling the loops that these records need, and keeping them for next time"
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from diceaudit.pipeline.freshness import (
 from diceaudit.pipeline.inputs import find_inputs
 from diceaudit.pipeline.job_server import job_server
 from diceaudit.pipeline.lock import clear_scratch, is_locked, new_run_name, sweep, take_lock
-from diceaudit.pipeline.run_folder import Changes, Run, RunInputs, RunRequest, loads
+from diceaudit.pipeline.run_folder import WARNINGS, Changes, Run, RunInputs, RunRequest, loads
 from diceaudit.sources.discover import printable
 from diceaudit.store.durable import same_files
 from diceaudit.workspace import RUNS
@@ -62,7 +62,7 @@ class Launch:
         Otherwise that is left to `publish`, so that a failed run leaves the last reports whole.
         """
         targets = self._workflow.dag_settings.targets
-        return [name for name in targets if name in self._analyses]
+        return [name for each in targets if (name := Path(each).stem) in self._analyses]
 
     def begin(self) -> None:
         if self._inputs is None:  # Another target was asked for.
@@ -78,13 +78,14 @@ class Launch:
     def end(self, succeeded: bool) -> None:
         """Under bare Snakemake, tidies up and says what `diceaudit run` would say."""
         with self._held:
+            if (warnings := self._run.folder / WARNINGS).exists():
+                _say(warnings.read_text(encoding="utf-8").splitlines())
             if self._inputs is None or self._from_cli:
                 return
             clear_scratch(self._run.folder)
             last = last_published(Path())
         if succeeded and last and last.run == self.run:
-            lines = [*last.warnings, last.failure, last.headline, "See reports/audit.html"]
-            print(*map(printable, filter(None, lines)), sep="\n", file=sys.stderr)
+            _say([*last.warnings, last.failure, last.headline, "See reports/audit.html"])
 
     @cached_property
     def _fresh(self) -> "_Fresh":
@@ -122,6 +123,11 @@ class Launch:
 class _Fresh(NamedTuple):
     store: bool
     reports: bool
+
+
+def _say(lines: Sequence[str]) -> None:
+    for line in filter(None, lines):
+        print(printable(line), file=sys.stderr)
 
 
 def read_threads(survey: str) -> list[int]:

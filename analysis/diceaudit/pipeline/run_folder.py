@@ -19,6 +19,8 @@ DISK_FULL_STATUS = 28
 REFUSAL = "refusal.txt"
 """Where a job leaves the message of an `InputError`."""
 
+WARNINGS = "warnings.txt"
+"""Where an analysis that is a target lists the records that could not be used."""
 COMPILING = "compiling"
 """A job leaves this file when Numba has to compile."""
 

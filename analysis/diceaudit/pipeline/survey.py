@@ -177,7 +177,8 @@ class _Surveyor:
         # A file of a size not seen before is new whatever its hash, which can wait for its job.
         sizes = Counter(file.bytes for file in changed)
         sizes.update(source.bytes for source in self.sources.values())
-        suspects = [file.path for file in changed if sizes[file.bytes] > 1]
+        # Two equal DataFrames are no copy of a file: they are how a seed used twice looks.
+        suspects = [file.path for file in changed if sizes[file.bytes] > 1 and not file.shown_as]
         with ThreadPoolExecutor(self.inputs.workers) as pool:
             hashes = dict(zip(suspects, pool.map(content_hash, suspects), strict=True))
         by_hash = {each.sha256: each.source_id for each in self.sources.values() if each.sha256}

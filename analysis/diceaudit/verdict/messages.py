@@ -1,5 +1,7 @@
 """What the terminal, or a notebook, says of an audit."""
 
+from collections.abc import Sequence
+
 from diceaudit import wording
 from diceaudit.store.ledger import GameProblem, Ledger, Listing
 from diceaudit.verdict.model import Audit
@@ -28,6 +30,15 @@ def record_warnings(ledger: Ledger) -> list[str]:
     warnings += _others(ledger.unreadable.count - len(warnings), "unreadable file")
     warnings += _about_games("Set aside", ledger.set_aside, "game set aside", "games set aside")
     return warnings + _about_games("Conflict", ledger.conflicts, "conflict", "conflicts")
+
+
+def unapplied_rule(rule: str | None, applied: Sequence[str]) -> list[str]:
+    if rule is None or rule in applied or not applied:
+        return []
+    return [
+        f"No game was held to {rule}, as the records name their own rule "
+        f"({wording.listing(sorted(set(applied)))}). Drop their rule or mode column to change that."
+    ]
 
 
 def _about_games(heading: str, problems: Listing[GameProblem], one: str, many: str) -> list[str]:

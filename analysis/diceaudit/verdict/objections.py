@@ -2,26 +2,32 @@
 
 from duckdb import DuckDBPyConnection
 
+from diceaudit import wording
 from diceaudit.analyses.goodness_of_fit.findings import find_fit
 from diceaudit.config import Settings
 from diceaudit.store.ledger import read_ledger
 from diceaudit.verdict.cohorts import JudgedCohort, stored_cohorts
 from diceaudit.verdict.diagnosis.build import build_diagnosis
-from diceaudit.verdict.messages import record_warnings
+from diceaudit.verdict.messages import record_warnings, unapplied_rule
 from diceaudit.verdict.sentences import cohort_headline, rests_on, rules_out
 
 
-def objections(connection: DuckDBPyConnection, settings: Settings) -> list[str]:
-    """None only if every record could be used, and every cohort is consistent."""
-    ledger = read_ledger(connection, excused=list(settings.set_aside))
-    cohorts = [_objection(data) for data in stored_cohorts(connection, settings)]
-    unused = record_warnings(ledger)
-    found = [*filter(None, cohorts)] if cohorts else ["No game could be audited."]
-    return (
-        [*found, "Some records could not be used, and may hide a fault.", *unused]
-        if unused
-        else found
-    )
+def objections(connection: DuckDBPyConnection, settings: Settings, rule: str | None) -> list[str]:
+    """None only if every cohort is consistent, one is under `rule`, and no roll was lost."""
+    found, rules, broken = list[str](), [], 0
+    for data in stored_cohorts(connection, settings):
+        found += filter(None, [_objection(data)])
+        rules.append(data.games.rule)
+        broken += data.count("broken_games")
+    unused = record_warnings(read_ledger(connection, excused=list(settings.set_aside)))
+    if broken:
+        unused.append(
+            f"Rolls are missing from {wording.count(broken, 'game')}: look for blank dice, or a "
+            "jump in roll_index."
+        )
+    if unused:
+        found += ["Some records could not be used, and may hide a fault.", *unused]
+    return found + unapplied_rule(rule, rules) if rules else ["No game could be audited.", *found]
 
 
 def _objection(data: JudgedCohort) -> str | None:

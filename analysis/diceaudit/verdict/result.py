@@ -11,7 +11,7 @@ from diceaudit.report.document import Document
 from diceaudit.report.pages import Saveable
 from diceaudit.report.verdicts import VERDICTS
 from diceaudit.verdict.audit import Results
-from diceaudit.verdict.messages import explanation, record_warnings
+from diceaudit.verdict.messages import explanation, record_warnings, unapplied_rule
 from diceaudit.verdict.model import Audit
 from diceaudit.verdict.report.page import AuditPage
 
@@ -26,10 +26,10 @@ class AuditResult(Saveable):
         verdict: "consistent", "inconsistent" or "insufficient".
         headline: The verdict in a sentence.
         tables: A DataFrame for each of the command's `reports/tables/NAME.csv`, by name.
-        warnings: A sentence for each file or game that could not be used, or the first few.
+        warnings: The first few files or games that could not be used, and a `rule` that was not.
     """
 
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: Results, rule: str | None) -> None:
         self._audit, self._tables = results
         self.verdict: Verdict = self._audit.verdict
         self.headline: str = self._audit.headline
@@ -38,6 +38,7 @@ class AuditResult(Saveable):
             name: table.copy() for name, table in self._tables.items()
         }
         self.warnings: list[str] = record_warnings(self._audit.records.ledger)
+        self.warnings += unapplied_rule(rule, [cohort.rule for cohort in self._audit.cohorts])
 
     def to_dict(self) -> dict[str, Any]:
         """The findings, equal to the command's `findings.json`."""

@@ -33,7 +33,7 @@ _TYPES: dict[Any, tuple[pa.DataType, str]] = {
 RANGE: dict[str, Any] = dict.fromkeys(("expected", "normal_low", "normal_high"), float)
 RATIO: dict[str, Any] = dict.fromkeys(("ratio", "ratio_low", "ratio_high"), float)
 RATE: dict[str, Any] = {"rolls": int, "observed": int, **RANGE, **RATIO}
-COMPARED: dict[str, Any] = {"observed": float, **RANGE, "standard_error": float}
+COMPARED: dict[str, Any] = {"observed": float, **RANGE, "expected_standard_error": float}
 TEST: dict[str, Any] = {
     "method": str,
     "statistic": float,

@@ -181,7 +181,7 @@ def error_tables(cohort: CohortBasics, frames: Frames) -> PageTables:
         "error": Table(
             "Mean histogram error",
             ["Window", *_ERROR_COLUMNS, _PRECISION],
-            [[_window_name(row.window), *cells(row), row.standard_error] for row in means],
+            [[_window_name(row.window), *cells(row), row.expected_standard_error] for row in means],
             flagged=outside_rows(means),
         ),
         "error by roll": Table(
