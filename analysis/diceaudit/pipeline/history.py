@@ -30,6 +30,7 @@ class RunSummary(Finding):
     unreadable: int
     settings: dict[str, object]
     cohorts: list[CohortSummary]
+    weights_version: int = 1
     changes: tuple[str, ...] = ()
     """Since the run before."""
 
@@ -47,6 +48,7 @@ def summarise(audit: Audit, made_at: datetime, before: RunSummary | None) -> Run
         conflicts=records.ledger.conflicts.count,
         unreadable=records.ledger.unreadable.count,
         settings=audit.provenance.settings,
+        weights_version=audit.provenance.weights_version,
         cohorts=[
             CohortSummary(
                 alarms=[check.id for check in cohort.checks if check.alarm],
@@ -81,6 +83,11 @@ def _changes(before: RunSummary, now: RunSummary) -> list[str]:
             changes.append(f"{what}: {new:,}, from {old:,}.")
     if keys := [key for key, value in now.settings.items() if before.settings.get(key) != value]:
         changes.append(f"Settings changed: {', '.join(keys)}.")
+    if before.weights_version != now.weights_version:
+        changes.append(
+            f"The checks' weights changed from version {before.weights_version} to "
+            f"{now.weights_version}, which moves the evidence."
+        )
     return changes
 
 

@@ -10,9 +10,10 @@ from duckdb import DuckDBPyConnection
 
 from diceaudit.analyses.common.analysis import Analysis
 from diceaudit.analyses.common.cohort import to_date
+from diceaudit.analyses.common.family import weights_version
 from diceaudit.analyses.common.findings import Verdict
 from diceaudit.analyses.common.tables import Frames, ResultTable
-from diceaudit.analyses.registry import ANALYSES
+from diceaudit.analyses.registry import ANALYSES, FAMILIES
 from diceaudit.config import Settings
 from diceaudit.finding import Finding
 from diceaudit.rolls.arrays import UNDATED
@@ -114,6 +115,7 @@ def _audit(cohorts: list[Cohort], ledger: Ledger, settings: Settings) -> Audit:
             versions={"diceaudit": __version__, "python": platform.python_version()}
             | {library: version(library) for library in LIBRARIES},
             seed=settings.seed,
+            weights_version=weights_version(FAMILIES),
         ),
     )
 

@@ -198,6 +198,7 @@ class Provenance(Finding):
     settings: dict[str, Any]
     versions: dict[str, str]
     seed: int
+    weights_version: int = 1
 
 
 class Audit(Finding):

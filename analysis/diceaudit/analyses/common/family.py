@@ -2,6 +2,7 @@
 
 Weights are part of the promise: rescaling them could clear an alarm. So a family's weight never
 changes, and the families of each later version take theirs from what is still in reserve.
+The reserve adds nothing to the evidence, so a new family can only raise it.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
     from diceaudit.analyses.common.cohort import CohortData
 
 
-FIRST_FAMILIES_SHARE = 1.0
-"""Of the budget, for the families of version 1."""
+FIRST_FAMILIES_SHARE = 0.8
+"""Of the budget, for the families of version 1. The rest was the reserve, from version 2 on."""
 
 
 class Weight(NamedTuple):
@@ -84,6 +85,10 @@ def family_weights(families: Iterable[Family], dice: Dice) -> dict[str, float]:
         name: weight.under(dice) * (FIRST_FAMILIES_SHARE / first if weight.version == 1 else 1)
         for name, weight in weights.items()
     }
+
+
+def weights_version(families: Iterable[Family]) -> int:
+    return max(2, *(family.weight.version for family in families))
 
 
 def check_budget(families: Sequence[Family]) -> None:

@@ -44,6 +44,7 @@ def provenance_blocks(audit: Audit, tables: PageTables) -> list[Block]:
         blocks = [Details("The input files, with their hashes", blocks)]
     blocks += present(tables, _UNDERSTOOD)
     versions = ", ".join(" ".join(each) for each in audit.provenance.versions.items())
+    versions += f", weights {audit.provenance.weights_version}"
     entries: list[tuple[str, Text]] = [
         ("Settings", _settings(audit)),
         ("Seed", _seed(audit)),
