@@ -4,6 +4,14 @@ Their findings outlast a run, and Snakemake makes them again when the store has 
 """
 
 
+# They have no wildcard to name the run by, so a job on another node could not find its folder.
+localrules:
+    histogram_error,
+    sevens_per_seat,
+    droughts_across_reshuffles,
+    goodness_of_fit,
+
+
 rule histogram_error:
     """Histogram error in rolling windows and over the calendar, beside sound games."""
     input:
@@ -12,7 +20,6 @@ rule histogram_error:
         results_of("histogram_error"),
     log:
         log_of("histogram_error"),
-    localrule: True
     threads: 1
     resources:
         mem_mb=1000,
