@@ -49,5 +49,5 @@ class Workspace:
 
     @property
     def runs(self) -> Path:
-        """Each run's scratch folder, the lock and the last receipt."""
+        """Each run's scratch folder, the lock, and what the last run left for the next."""
         return self.root / RUNS
