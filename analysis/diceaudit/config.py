@@ -54,6 +54,8 @@ class Settings(SettingsGroup):
     set_aside: dict[str, str] = {}
     """Game id to the reason that the report prints."""
     windows: tuple[Annotated[int, Field(ge=2, le=150)], ...] = Field((12, 24, 36, 60), max_length=8)
+    missing_games: float = Field(0.05, ge=0, le=0.5)
+    """The share of games that the records may lack because of what was rolled in them."""
     check_turn_order: bool = True
     side_table: str | None = None
     """A CSV file of facts by player or by game, found from the config's own folder."""

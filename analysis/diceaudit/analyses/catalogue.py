@@ -21,7 +21,7 @@ ANALYSIS_MODULES = (
 )
 """Each defines `ANALYSIS`. Within a chapter of the report, their sections come in this order."""
 
-TALLIES_VERSION = 1
+TALLIES_VERSION = 2
 """Raise it with any change to a rule's forecasts or to what is tallied."""
 
 

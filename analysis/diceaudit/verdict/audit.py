@@ -3,7 +3,7 @@
 import platform
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.metadata import version
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
@@ -11,7 +11,7 @@ from duckdb import DuckDBPyConnection
 from diceaudit.analyses.common.analysis import Analysis
 from diceaudit.analyses.common.cohort import to_date
 from diceaudit.analyses.common.family import weights_version
-from diceaudit.analyses.common.findings import Verdict
+from diceaudit.analyses.common.findings import Cause, Verdict
 from diceaudit.analyses.common.tables import Frames, ResultTable
 from diceaudit.analyses.registry import ANALYSES, FAMILIES
 from diceaudit.config import Settings
@@ -94,10 +94,12 @@ class _Gathered:
 
 def _audit(cohorts: list[Cohort], ledger: Ledger, settings: Settings) -> Audit:
     latest = {cohort.rule: cohort for cohort in cohorts}
+    causes = {cohort.cause for cohort in cohorts}
     cohorts.sort(key=lambda cohort: (cohort.verdict != "inconsistent", -cohort.rolls))
     return Audit(
         alpha=settings.alpha,
         verdict=_overall(cohorts),
+        cause=next((one for one in get_args(Cause) if one in causes), None),
         records=Records(
             games=sum(cohort.games for cohort in cohorts),
             rolls=sum(cohort.rolls for cohort in cohorts),
@@ -137,6 +139,7 @@ def _cohort(data: JudgedCohort, found: dict[str, Any]) -> Cohort:
         games=data.count("games"),
         rolls=data.count("recorded"),
         verdict=data.verdict,
+        cause="dice" if alarmed else None,
         log10_evidence=data.evidence.log_peak / LOG_10,
         alpha=data.alpha,
         totals=dict(zip(map(str, data.rule.dice.totals), counts, strict=True)),

@@ -9,6 +9,7 @@ from pydantic import AliasPath, create_model, model_serializer, model_validator
 
 from diceaudit.analyses.common.findings import (
     DESCRIPTIONS_KEY,
+    Cause,
     CohortBasics,
     Interval,
     Rate,
@@ -117,6 +118,8 @@ class CohortVerdict(CohortBasics):
     """The games played under one rule, within one epoch."""
 
     verdict: Verdict
+    cause: Cause | None = None
+    """None without an alarm, and in the findings of release 0.1."""
     log10_evidence: float
     """The highest over day-end prefixes. Violations are not in it."""
     totals: dict[str, int]
@@ -205,6 +208,8 @@ class Audit(Finding):
     format: Literal[1] = 1
     alpha: float
     verdict: Verdict
+    cause: Cause | None = None
+    """The gravest among the cohorts."""
     records: Records
     cohorts: list[Cohort]
     """Alarms first, then by size."""

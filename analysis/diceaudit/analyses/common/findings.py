@@ -18,6 +18,8 @@ from diceaudit.stats.intervals import binomial_range, chance_interval
 from diceaudit.stats.tables import Counts
 
 Verdict = Literal["consistent", "inconsistent", "insufficient"]
+Cause = Literal["dice", "either", "record"]
+"""Of an alarm, gravest first. Only `dice` may be put as a fault of the dice."""
 PEARSON = "Pearson's chi-square"
 DESCRIPTIONS_KEY = "experience"
 """In findings.json, the descriptions of completed games stand together under this key."""
