@@ -11,7 +11,7 @@ from diceaudit.rules import parse_rule
 from diceaudit.simulation.defects.weights import run_instead
 from diceaudit.simulation.scene import Scene
 from diceaudit.verdict.diagnosis.build import build_diagnosis
-from diceaudit.verdict.model import Diagnosis
+from diceaudit.verdict.diagnosis.model import Diagnosis
 
 SOUND_DAYS, FAULTY_DAYS, DAYS_ALLOWED = 200, 3, 3
 FAULT_START = Scene().start + timedelta(SOUND_DAYS)

@@ -3,7 +3,7 @@
 from diceaudit import wording
 from diceaudit.analyses.common.cohort import CohortData
 from diceaudit.analyses.common.volume import why_unscored
-from diceaudit.verdict.model import Diagnosis
+from diceaudit.verdict.diagnosis.model import Diagnosis
 
 WORTH_STATING = 0.001
 

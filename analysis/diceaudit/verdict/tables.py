@@ -13,7 +13,8 @@ from diceaudit.stats.evidence import LOG_10
 from diceaudit.store.ledger import every_problem, every_source, every_unreadable
 from diceaudit.verdict.cohorts import JudgedCohort
 from diceaudit.verdict.diagnosis.build import with_every_rival
-from diceaudit.verdict.model import Audit, Cohort, Rival
+from diceaudit.verdict.diagnosis.model import Rival
+from diceaudit.verdict.model import Audit, Cohort
 
 
 @result_table(

@@ -1,10 +1,9 @@
 """What to look at, for each kind of rival. Each family of checks has advice of its own."""
 
 from diceaudit.analyses.common.cohort import CohortData
-from diceaudit.analyses.common.outcomes import faces_by_die, pairs_table
 from diceaudit.analyses.violations.findings import FOR_IMPOSSIBLE, FOR_TURNS, RecordFaults
 from diceaudit.stats.evidence import Weighed
-from diceaudit.verdict.model import Rival
+from diceaudit.verdict.diagnosis.model import Rival
 
 FOR_RIVAL = {
     "repeat-weight": "Look for code that weighs or redraws a roll by the last total. If that is "
@@ -34,22 +33,11 @@ FOR_SHUFFLE = (
     "Look at the shuffle: whether it runs at every reshuffle, on all the cards, and leaves no "
     "trace of the order that they were in."
 )
-FOR_SORTED_DICE = (
-    "The record seems to list the two dice in order of size, which the rule does not foresee. "
-    "Export them as they were rolled, or export totals only."
-)
-SORTED_AFTER = 20
 
 
 def what_to_look_at(
     data: CohortData, lead: Weighed | None, best: Rival | None, record: RecordFaults
 ) -> str:
-    if "pairs" in data.sums:
-        first, second = faces_by_die(data.rule.dice).values()
-        either_way = pairs_table(data.rule, data.sums).events(first > second, first < second)
-        fewer, more = sorted(either_way.pooled().hits)
-        if fewer == 0 and more >= SORTED_AFTER:
-            return FOR_SORTED_DICE
     if best:
         return FOR_RIVAL[best.kind]
     if lead and data.rule.shared_draw and data.families[lead.family].blames_shuffle(data, lead):

@@ -2,40 +2,26 @@
 
 import math
 
-import numpy as np
-
 from diceaudit import wording
 from diceaudit.analyses.common.cohort import once_a_cohort
 from diceaudit.analyses.common.findings import Interval, Rate, rates
-from diceaudit.analyses.each_die.checks import dice_apart
-from diceaudit.analyses.twins.checks import shared_stretches
 from diceaudit.analyses.twins.findings import Twins, find_twins, twins_sentence
 from diceaudit.analyses.violations.findings import find_violations
 from diceaudit.stats.checks import Tilt
 from diceaudit.stats.evidence import LOG_10, Weighed
-from diceaudit.stats.onset import Start, date_fault, windows_of_faulty_games
-from diceaudit.stats.sums import Whole
+from diceaudit.stats.onset import Start
 from diceaudit.verdict.cohorts import JudgedCohort
 from diceaudit.verdict.diagnosis.advice import what_to_look_at
+from diceaudit.verdict.diagnosis.leading import leading
 from diceaudit.verdict.diagnosis.likelihood import Candidate
+from diceaudit.verdict.diagnosis.model import Diagnosis, Onset, Rival, Setting
 from diceaudit.verdict.diagnosis.ranking import rank_rivals
-from diceaudit.verdict.model import Diagnosis, Onset, Rival, Setting
-from diceaudit.verdict.sentences import rate_sentence, rival_sentence
+from diceaudit.verdict.diagnosis.sentences import rate_sentence, rival_sentence
 
 WANTED_NATS = 400
 """The sample for rivals is sized to hold about this much of the evidence."""
 FEWEST_SAMPLED, MOST_SAMPLED_ROLLS = 1_500, 1_500_000
 LISTED_RIVALS = 8
-NEARLY_AS_STRONG = 5.0
-MOST_PLAUSIBLE_LOSS = 0.5
-SMALL_LOSS = 0.03
-"""Where a rival fits, lost games are named as a cause only if fewer than this would do."""
-FEWEST_TO_DATE = 3
-"""A faulty game or two is a mishap, and marks neither the start nor the end of a fault."""
-MENDED_NATS = 15
-"""A fault is taken to have ended once the later games are this much likelier without it."""
-TWINS_THAT_SKEW = 0.02
-"""This share of twins can set off other checks, which count the same rolls again and again."""
 
 
 def build_diagnosis(data: JudgedCohort) -> Diagnosis:
@@ -46,10 +32,7 @@ def build_diagnosis(data: JudgedCohort) -> Diagnosis:
 @once_a_cohort
 def with_every_rival(data: JudgedCohort) -> Diagnosis:
     twins, record = find_twins(data).twins, find_violations(data).record
-    weighed = data.evidence.alarm_day(data.alpha) is not None
-    lead = _lead_check(data, twins) if weighed else None
-    start = _start(data, lead, twins)
-    days = _faulty_days(data, start)
+    lead, days, start = leading(data)
     sentences, effect = [], None
     if record.impossible:
         example = record.impossible[0]
@@ -73,7 +56,6 @@ def with_every_rival(data: JudgedCohort) -> Diagnosis:
     ranking = rank_rivals(data.rule, sample, data.settings)
     best = _rival(ranking.best) if ranking.best else None
     onset = _onset(data, start)
-    loss = _least_loss(data, start.earliest if start else 0)
     return Diagnosis(
         what_is_off=" ".join(sentences),
         explanation=rival_sentence(best),
@@ -85,69 +67,12 @@ def with_every_rival(data: JudgedCohort) -> Diagnosis:
         best=best,
         rivals=[_rival(candidate) for candidate in ranking.rivals],
         games_read=len(sample),
-        missing_games_could_explain=lead is not None
-        and _loss_could_explain(data, lead, best, loss),
-        least_share_missing=loss,
     )
 
 
 def _of_games(games: int, data: JudgedCohort) -> str:
     everything = wording.count(data.count("games"), "game")
     return f"{wording.number(games)} of {everything} {'has' if games == 1 else 'have'}"
-
-
-def _lead_check(data: JudgedCohort, twins: Twins) -> Weighed:
-    """The strongest, unless it is hard to put in words and a plain count says much the same."""
-    strongest = data.evidence.checks[0]
-    many = twins.games > TWINS_THAT_SKEW * data.count("games") or twins.capped
-    if twins.games and (many or strongest.family == "twins"):
-        return next(check for check in data.evidence.checks if check.checks.kind == "twins")
-    # Dice that differ from each other also look like repeats and droughts.
-    for check in data.evidence.checks:
-        if check.checks is dice_apart(data) and data.alarms(check):
-            return check
-    if strongest.checks.kind == "rival":
-        for check in data.evidence.checks:
-            if (
-                check.checks.kind == "rate"
-                and check.strength > strongest.strength - NEARLY_AS_STRONG
-            ):
-                return check
-            if check.checks.kind != "rival" and data.alarms(check):
-                return check
-    return strongest
-
-
-def _start(data: JudgedCohort, lead: Weighed | None, twins: Twins) -> Start | None:
-    faulty: Whole = data.impossible if data.impossible.any() or lead else data.turn_faults
-    if not faulty.any() and lead and lead.checks.kind == "twins":
-        days = [stretch.day for stretch in shared_stretches(data)[0] if stretch.log_evidence > 0]
-        faulty = np.bincount(days, minlength=len(faulty))
-    if 0 < faulty.sum() < FEWEST_TO_DATE:
-        return None
-    if faulty.any():
-        windows = windows_of_faulty_games(faulty.astype(float), data.sums["games"].astype(float))
-    else:
-        strongest = data.evidence.checks[0]
-        found = strongest.checks.log_windows(strongest.index, strongest.peak_day)
-        if found is None:
-            return None
-        windows = found
-    return date_fault(windows, data.alpha)
-
-
-def _faulty_days(data: JudgedCohort, start: Start | None) -> slice:
-    """From the onset, until the fault was mended if it seems to have been."""
-    first, last, path = start.likeliest if start else 0, None, data.evidence.log_path
-    if data.impossible.any():
-        since = int(np.flatnonzero(data.impossible)[-1])
-        rate = data.impossible.sum() / data.sums["games"][first : since + 1].sum()
-        missing = rate * data.sums["games"][since + 1 :].sum()
-        if data.impossible.sum() >= FEWEST_TO_DATE and missing > MENDED_NATS:
-            last = since
-    elif path[-1] < path.max() - MENDED_NATS and path.argmax() >= first:
-        last = int(path.argmax())
-    return slice(first, None if last is None else last + 1)
 
 
 def _onset(data: JudgedCohort, start: Start | None) -> Onset | None:
@@ -246,16 +171,3 @@ def _rival(candidate: Candidate) -> Rival:
         impossible_rolls=candidate.score.impossible_rolls,
         setting=setting,
     )
-
-
-def _least_loss(data: JudgedCohort, first: int) -> float:
-    """Losing a share f of games multiplies each other game's chance by at most 1 / (1 - f)."""
-    path, games = data.evidence.log_path[first:], np.cumsum(data.sums["games"][first:])
-    return float(-np.expm1(-max(0.0, ((path + np.log(data.alpha)) / games).max())))
-
-
-def _loss_could_explain(data: JudgedCohort, lead: Weighed, best: Rival | None, loss: float) -> bool:
-    all_finished = data.count("completed_games") == data.count("games")
-    suspect = (all_finished or lead.family == "droughts") and lead.family != "twins"
-    plain = data.impossible.any() or data.rule.dice.count == 1 or data.count("games") == 1
-    return bool(suspect and not plain and loss < (SMALL_LOSS if best else MOST_PLAUSIBLE_LOSS))

@@ -22,7 +22,8 @@ from diceaudit.report.document import (
     Text,
 )
 from diceaudit.report.verdicts import VERDICTS
-from diceaudit.verdict.model import Audit, Cohort, Diagnosis
+from diceaudit.verdict.diagnosis.model import Diagnosis
+from diceaudit.verdict.model import Audit, Cohort
 from diceaudit.verdict.report.process import record_caveats
 from diceaudit.verdict.sentences import headline_sentences
 
