@@ -26,7 +26,7 @@ def open_store(path: Path, read_only: bool = True) -> DuckDBPyConnection:
     connection = open_any_version(path, read_only)
     if not read_only:
         schema.migrate(connection)
-    elif schema.stored_version(connection) < len(schema.MIGRATIONS):
+    elif not schema.is_readable(connection):
         connection.close()
         raise InputError(f"{path} is from an older release. `diceaudit run` brings it up to date.")
     return connection

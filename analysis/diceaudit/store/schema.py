@@ -82,8 +82,24 @@ CREATE TABLE inspections (
 CREATE TABLE forgotten (digest VARCHAR NOT NULL);
 """
 
-MIGRATIONS: tuple[str, ...] = (_VERSION_1,)
+UNRECALLED = "alarms_unrecalled"
+"""In `meta` while an alarm may stand that only an older release's reports know of. Its value is
+how many players had been forgotten by then."""
+
+_VERSION_2 = f"""
+-- Each is a store.alarms.Alarm, as JSON.
+CREATE TABLE alarms (number INTEGER NOT NULL, alarm VARCHAR NOT NULL);
+
+INSERT INTO meta SELECT '{UNRECALLED}', (SELECT count(*) FROM forgotten) FROM games LIMIT 1;
+
+-- Version 1 could skip a member of an archive for a fault of the machine. Read these again.
+UPDATE sources SET reading_key = '{{"again": true, ' || reading_key[2:] WHERE len(skipped) > 0;
+"""
+
+MIGRATIONS: tuple[str, ...] = (_VERSION_1, _VERSION_2)
 """Step n takes a store from version n - 1 to version n."""
+_FOR_RUNS_ONLY = {_VERSION_2}
+"""Tickets and studies can read a store that lacks these steps."""
 
 
 def _unpacked(column: str, width: int = 1) -> str:
@@ -118,6 +134,10 @@ def stored_version(connection: DuckDBPyConnection) -> int:
         return 0
     ((version,),) = connection.sql("SELECT value FROM meta WHERE key = 'schema_version'").fetchall()
     return int(version)
+
+
+def is_readable(connection: DuckDBPyConnection) -> bool:
+    return _FOR_RUNS_ONLY.issuperset(MIGRATIONS[stored_version(connection) :])
 
 
 def migrate(connection: DuckDBPyConnection) -> None:
