@@ -25,6 +25,7 @@ from tests.dealing import deal, games
 
 (PRIMES,) = example.ANALYSIS.families
 RULES = ("independent", "balanced", "colonist-balanced", "independent:dice=d20", "deck:dice=3d6")
+LATER_WEIGHTS = {"suspects": 0.03}
 WITH_THE_EXAMPLE = """
 import json, sys
 from diceaudit.analyses import catalogue
@@ -60,10 +61,12 @@ def test_a_new_analysis_reaches_the_verdict_the_tables_and_the_page(tmp_path):
 
 
 @pytest.mark.parametrize("rule", RULES)
-def test_a_fifth_is_in_reserve_and_a_new_family_rescales_no_other(rule):
+def test_later_families_draw_on_the_reserve_and_rescale_no_other(rule):
     dice = parse_rule(rule).dice
     before = family_weights(FAMILIES, dice)
-    assert sum(before.values()) == pytest.approx(0.8)
+    first = family_weights([family for family in FAMILIES if family.weight.version == 1], dice)
+    assert sum(first.values()) == pytest.approx(0.8)
+    assert before == first | LATER_WEIGHTS
     assert family_weights([*FAMILIES, PRIMES], dice) == before | {"primes": 0.01}
 
 

@@ -14,6 +14,7 @@ ANALYSIS_MODULES = (
     "histogram_error",
     "droughts",
     "twins",
+    "suspects",
     "groups",
     "benefit",
     "luck",

@@ -1,0 +1,148 @@
+"""The bet on one subject, a game or a player, and its course over the days.
+
+A subject's *cells* are its counts of each total, then of other pairs and of doubles, by
+[observed or expected, cell]. A cell with factor λ earns λ^h·exp(-(λ - 1)·Σp) under any rule, as in
+`evalues.omnibus_log_evidence`. Here the gamma priors are wide, since one subject has few rolls and
+only a large fault can show.
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from diceaudit.rules.base import Floats
+from diceaudit.stats.sums import Whole
+
+PAIR_CELLS = 2
+SHAPES = (0.4, 2.0, 10.0, 100.0, 2000.0)
+SHAPE_STAKES = (0.4, 0.3, 0.15, 0.1, 0.05)
+EVERY_TOTAL, ONE_TOTAL, THIRDS, DOUBLES = 0.5, 0.2, 0.15, 0.15
+"""The stakes on all totals at once, on any one, on the low, middle and high ones, on doubles."""
+STINT_ROLLS, STINTS_STAKE = 500, 0.2
+"""Part of a player's stake starts afresh after so many rolls, so a late fault is not diluted."""
+
+
+@njit(cache=True, nogil=True)
+def deviance(cells: Floats, first: int, stop: int) -> float:
+    """The most that any factors could earn on those cells, in nats."""
+    nats = 0.0
+    for cell in range(first, stop):
+        hits, due = cells[0, cell], cells[1, cell]
+        nats += due - hits + (hits * math.log(hits / max(due, 1e-12)) if hits > 0 else 0.0)
+    return nats
+
+
+@njit(cache=True, nogil=True)
+def _earned(hits: float, due: float, shape: float) -> float:
+    rise = math.lgamma(shape + hits) - math.lgamma(shape) if hits > 0 else 0.0
+    return rise + shape * math.log(shape) - (shape + hits) * math.log(shape + due) + due
+
+
+@njit(cache=True, nogil=True)
+def log_evidence(cells: Floats, thirds: Whole, least: float) -> float:
+    """Log e, or -inf where it is under `least`. `thirds` gives each total's third of the range."""
+    width = len(thirds)
+    totals, pairs = deviance(cells, 0, width), deviance(cells, width, width + PAIR_CELLS)
+    if max(totals, pairs) < least:
+        return -np.inf
+    pooled = np.zeros((2, 3))
+    for cell in range(width):
+        pooled[0, thirds[cell]] += cells[0, cell]
+        pooled[1, thirds[cell]] += cells[1, cell]
+    bets = np.empty(width + 3)
+    log_e = -np.inf
+    for index in range(len(SHAPES)):
+        shape = SHAPES[index]
+        bets[:] = 0.0
+        for cell in range(width):
+            bets[cell] = _earned(cells[0, cell], cells[1, cell], shape)
+            bets[width] += bets[cell]
+        for third in range(3):
+            bets[width + 1] += _earned(pooled[0, third], pooled[1, third], shape)
+        for cell in range(width, width + PAIR_CELLS):
+            bets[width + 2] += _earned(cells[0, cell], cells[1, cell], shape)
+        top, wealth = bets.max(), 0.0
+        for cell in range(width):
+            wealth += ONE_TOTAL / width * math.exp(bets[cell] - top)
+        for bet, stake in enumerate((EVERY_TOTAL, THIRDS, DOUBLES)):
+            wealth += stake * math.exp(bets[width + bet] - top)
+        log_e = np.logaddexp(log_e, top + math.log(SHAPE_STAKES[index] * wealth))
+    return log_e if log_e >= least else -np.inf
+
+
+@njit(cache=True, nogil=True)
+def log_evidence_of_each(cells: Floats, thirds: Whole, least: float) -> Floats:
+    found = np.empty(len(cells))
+    for row in range(len(cells)):
+        found[row] = log_evidence(cells[row], thirds, least)
+    return found
+
+
+@njit(cache=True, nogil=True)
+def deviance_of_each(cells: Floats) -> Floats:
+    """Of the totals."""
+    found = np.empty(len(cells))
+    for row in range(len(cells)):
+        found[row] = deviance(cells[row], 0, cells.shape[2] - PAIR_CELLS)
+    return found
+
+
+@njit(cache=True, nogil=True)
+def follow(
+    order: Whole,
+    offsets: Whole,
+    days: Whole,
+    cells: Floats,
+    thirds: Whole,
+    least: Floats,
+    stint_stakes: Floats,
+) -> tuple[Floats, Whole, Whole]:
+    """Each subject's bet at the end of each day on which it rolled.
+
+    `order` lists the rows by subject and day, and `offsets` says where each subject's begin in it.
+    By place in `order`, it returns log e (-inf under the subject's `least`), the place of the first
+    row that the leading bet covers, and the subject's next day (-1 if none). Each stands at the
+    day's last row. With no `stint_stakes` the whole stake is on the whole record.
+    """
+    values, since = np.full(len(order), -np.inf), np.zeros(len(order), np.int64)
+    until = np.full(len(order), -1, np.int64)
+    whole, stint = np.zeros(cells.shape[1:]), np.zeros(cells.shape[1:])
+    log_whole = math.log1p(-STINTS_STAKE) if len(stint_stakes) else 0.0
+    for subject in range(len(least)):
+        first, stop = offsets[subject], offsets[subject + 1]
+        whole[:], stint[:] = 0.0, 0.0
+        stints, stint_start = 0, first
+        for place in range(first, stop):
+            row = order[place]
+            for side in range(2):
+                for cell in range(cells.shape[2]):
+                    whole[side, cell] += cells[row, side, cell]
+                    stint[side, cell] += cells[row, side, cell]
+            if place + 1 < stop:
+                if days[order[place + 1]] == days[row]:
+                    continue
+                until[place] = days[order[place + 1]]
+            value = log_whole + log_evidence(whole, thirds, least[subject] - log_whole)
+            since[place] = first
+            if 0 < stints <= len(stint_stakes):
+                log_stake = math.log(STINTS_STAKE * stint_stakes[stints - 1])
+                lately = log_stake + log_evidence(stint, thirds, least[subject] - log_stake)
+                if lately > value:
+                    value, since[place] = lately, stint_start
+            values[place] = value
+            if stint[0, : len(thirds)].sum() >= STINT_ROLLS:
+                stint[:] = 0.0
+                stints, stint_start = stints + 1, place + 1
+    return values, since, until
+
+
+@njit(cache=True, nogil=True)
+def held_by_day(values: Floats, starts: Whole, stops: Whole, days: int) -> Floats:
+    """The log of the sum of e-values, each of which holds from its start day until its stop."""
+    path = np.full(days, -np.inf)
+    for win in range(len(values)):
+        for day in range(starts[win], stops[win]):
+            if values[win] > path[day] - 40:
+                path[day] = np.logaddexp(path[day], values[win])
+    return path

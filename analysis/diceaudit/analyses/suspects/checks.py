@@ -1,0 +1,61 @@
+"""The bets as checks: one for each of the strongest suspects, and one for all the others."""
+
+import numpy as np
+
+from diceaudit.analyses.common.cohort import CohortData, once_a_cohort
+from diceaudit.analyses.suspects.bet import PAIR_CELLS, deviance_of_each
+from diceaudit.analyses.suspects.scan import SHARE, Held, Kind, Scan, Winner, scans
+from diceaudit.analyses.suspects.standing_out import standing_out
+from diceaudit.analyses.suspects.tally import DEVIANCE_UNIT
+from diceaudit.rules.base import Floats
+from diceaudit.stats.checks import Checks, Precomputed
+from diceaudit.stats.tables import Counts
+
+OWN_CHECKS = 10
+"""How the stakes are grouped into checks changes the listing, but not the evidence."""
+FLOOR = -30.0
+"""Keeps the logarithm finite where every bet has lost, and is far too small to matter."""
+
+
+@once_a_cohort
+def outstanding(data: CohortData) -> dict[Kind, list[Winner]]:
+    return {scan.kind: standing_out(data, scan) for scan in scans(data)}
+
+
+def suspect_checks(data: CohortData) -> list[Checks]:
+    checks: list[Checks] = []
+    for scan in scans(data):
+        listed = outstanding(data)[scan.kind][:OWN_CHECKS]
+        checks += [_own_check(scan, winner) for winner in listed]
+        checks.append(_others_check(data, scan, listed))
+    return checks
+
+
+def _own_check(scan: Scan, winner: Winner) -> Checks:
+    name = f"alone-{scan.kind}-{winner.id}", f"the rolls of {scan.kind} {winner.id}"
+    path = winner.held.path(len(scan.others)) - winner.log_stake
+    totals = winner.cells[:, :-PAIR_CELLS]
+    squares = 2 * deviance_of_each(winner.cells[None])[0]
+    distance = _counts(squares, np.count_nonzero(totals[1]) - 1, totals[0].sum())
+    stake = float(np.exp(winner.log_stake))
+    return Precomputed(stake, [name], _floored(path), distance, subjects=[winner.id])
+
+
+def _others_check(data: CohortData, scan: Scan, listed: list[Winner]) -> Checks:
+    share = SHARE - sum(float(np.exp(winner.log_stake)) for winner in listed)
+    ids, path = {winner.id for winner in listed}, scan.others
+    if held := [winner.held for winner in scan.winners if winner.id not in ids]:
+        together = Held(*map(np.concatenate, zip(*held, strict=True)))
+        path = np.logaddexp(path, together.path(len(path)))
+    name = f"{scan.kind}s-alone", f"the rolls of single {scan.kind}s"
+    deviance, freedom = data.sums[f"{scan.kind}_spread"].sum(axis=0)
+    distance = _counts(2 * deviance / DEVIANCE_UNIT, freedom, scan.subjects)
+    return Precomputed(share, [name], _floored(path - np.log(share)), distance)
+
+
+def _counts(*values: float) -> Counts:
+    return Counts(*np.array(values, float)[:, None])
+
+
+def _floored(path: Floats) -> Floats:
+    return np.maximum(path, FLOOR)[:, None]

@@ -1,0 +1,46 @@
+"""The suspects, as a table."""
+
+from diceaudit import wording
+from diceaudit.analyses.common.findings import CohortBasics
+from diceaudit.analyses.common.page_tables import LISTED, cut_note, present
+from diceaudit.analyses.common.tables import Frames, PageTables, records
+from diceaudit.analyses.suspects.findings import SuspectFindings
+from diceaudit.report.document import Block, Code, Column, Table
+
+_MOST_ROWS = 10
+
+
+def suspect_tables(cohort: CohortBasics, frames: Frames) -> PageTables:
+    named = frames["suspects"]
+    columns: list[Column | str] = [
+        "Kind",
+        "Id",
+        Column("Rolls", wording.number),
+        "Furthest off",
+        Column("Observed", wording.number),
+        Column("Expected", wording.amount),
+        Column("Evidence", wording.evidence, "Evidence (log10)"),
+    ]
+    rows = [
+        [
+            cohort.unit[0] if one.kind == "game" else one.kind,
+            Code(one.id),
+            one.rolls,
+            one.event,
+            one.observed,
+            one.expected,
+            one.log10_evidence,
+        ]
+        for one in records(named.head(LISTED))
+    ]
+    note = (
+        "Each is too far from the rule even for the oddest of so many, and differs from the rolls "
+        f"around it. {cut_note(len(named), 'suspects')}"
+    )
+    return {"suspects": Table("Off on their own", columns, rows, note.strip(), limit=_MOST_ROWS)}
+
+
+def suspect_section(
+    cohort: CohortBasics, found: SuspectFindings, tables: PageTables
+) -> list[Block]:
+    return [*present(tables, "suspects")]

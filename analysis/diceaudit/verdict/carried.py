@@ -1,0 +1,44 @@
+"""Whether a few games or players carry an alarm: the cohort passes without their games."""
+
+import numpy as np
+
+from diceaudit.analyses.common.cohort import checks_from_sums, once_a_cohort
+from diceaudit.analyses.scoring import score_games
+from diceaudit.analyses.suspects.findings import find_suspects
+from diceaudit.analyses.suspects.standing_out import games_of, others_are_off
+from diceaudit.analyses.twins.findings import find_twins
+from diceaudit.stats.evidence import weigh
+from diceaudit.stats.sums import Whole, add_sums
+from diceaudit.verdict.cohorts import JudgedCohort
+
+ALWAYS_FEW = 10
+MOST_GAMES = 50_000
+"""More than this are not a few, and would take long to score again."""
+
+
+@once_a_cohort
+def carried_by_suspects(data: JudgedCohort) -> bool:
+    named = find_suspects(data).suspects
+    if not (named.games or named.players):
+        return False
+    ids = games_of(data, named.players) | set(named.games)
+    if len(ids) > MOST_GAMES or others_are_off(data, "player" if named.players else "game"):
+        return False
+    twins = find_twins(data).twins.listed
+    if any(not {twin.game_id, twin.earlier_game_id} & ids for twin in twins):
+        return False
+    theirs = score_games(data.games.named(ids), data.rule, data.settings, describe=False).sums
+    rest = add_sums([data.sums, -theirs], data.sums.days)
+    if len(named.games) > ALWAYS_FEW and _fill_a_period(data.sums["games"], rest["games"]):
+        return False
+    others = JudgedCohort(data.rule, rest, data.games, data.settings, data.all_families)
+    if (others.impossible + others.turn_faults).any():
+        return False
+    checks = checks_from_sums(data.all_families, data.rule, rest)
+    return weigh(data.weights, checks, len(rest.days)).alarm_day(data.alpha) is None
+
+
+def _fill_a_period(games: Whole, others: Whole) -> bool:
+    """Where most games of some days are off, the fault is those days' and has an onset."""
+    first, last = np.flatnonzero(games > others)[[0, -1]]
+    return bool(2 * others[first : last + 1].sum() < games[first : last + 1].sum())
