@@ -14,7 +14,6 @@ from diceaudit.simulation.scene import Scene
 from tests.simulation.playing import (
     assert_chance,
     assert_follows,
-    by_game,
     cards,
     forecasts,
     impossible_rolls,
@@ -129,9 +128,9 @@ def test_neighbouring_seeds_give_unrelated_streams():
     assert_chance(high[1:, :-1] == high[:-1, 1:], 0.5)
 
 
-def test_times_too_late_to_store_are_unknown():
+def test_a_game_of_days_keeps_its_times():
     rolls = play("independent", 1, rolls=5000)
-    assert by_game(rolls, rolls.seconds)[0, -1] == 65535
+    assert set(np.diff(rolls.seconds)) == set(range(8, 45))
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,7 @@ class Rolls:
         return self._filled("indexes", self.rank + 1)
 
     @cached_property
-    def seconds(self) -> NDArray[np.uint16]:
+    def seconds(self) -> NDArray[np.uint32]:
         return self._filled("seconds", UNKNOWN_SECOND)
 
     @cached_property

@@ -11,10 +11,13 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 MAX_ROLLS_PER_GAME = 10_000_000
-UNKNOWN_SECOND = 65535
+UNKNOWN_SECOND = 2**32 - 1
+_SHORT_UNKNOWN = 2**16 - 1
+"""Seconds take two bytes each in a game that they fit, of up to 18 hours, and else four."""
 
 PACKED: dict[str, np.dtype[Any]] = {
     "totals": np.dtype("u1"),
@@ -22,7 +25,7 @@ PACKED: dict[str, np.dtype[Any]] = {
     "die2": np.dtype("u1"),
     "seats": np.dtype("u1"),
     "indexes": np.dtype("<u4"),
-    "seconds": np.dtype("<u2"),
+    "seconds": np.dtype("<u4"),
     "lines": np.dtype("<u4"),
 }
 
@@ -109,7 +112,9 @@ def to_table(games: Iterable[Game]) -> pa.Table:
         row = {item.name: getattr(game, item.name) for item in fields(game)}
         for name, dtype in PACKED.items():
             if row[name] is not None:
-                row[name] = np.asarray(row[name], dtype).tobytes()
+                values = np.asarray(row[name], dtype)
+                short = name == "seconds" and not _late(values).any()
+                row[name] = (values.astype("<u2") if short else values).tobytes()
         row["facts"] = [vars(fact) for fact in game.facts] or None
         rows.append(row)
     return pa.Table.from_pylist(rows, GAMES)
@@ -119,7 +124,11 @@ def from_table(table: pa.Table) -> Iterator[Game]:
     for batch in table.select(GAMES.names).to_batches(1024):
         for row in batch.to_pylist():
             for name, dtype in PACKED.items():
-                if row[name] is not None:
+                if row[name] is None:
+                    continue
+                if name == "seconds" and len(row[name]) == 2 * len(row["totals"]):
+                    row[name] = _widened(np.frombuffer(row[name], "<u2"))
+                else:
                     row[name] = np.frombuffer(row[name], dtype)
             row["facts"] = tuple(Fact(**fact) for fact in row["facts"] or ())
             yield Game(**row)
@@ -137,7 +146,8 @@ def pack(
         flat = flat[np.repeat(present, lengths)]
         lengths = lengths * present
         validity = pa.py_buffer(np.packbits(present, bitorder="little"))
-    ends = offsets_of(lengths * dtype.itemsize)
+    flat, sizes = _shortened(flat, lengths) if name == "seconds" else (flat, lengths)
+    ends = offsets_of(sizes * flat.itemsize)
     buffers = [validity, pa.py_buffer(ends), pa.py_buffer(flat)]
     return pa.Array.from_buffers(pa.large_binary(), len(lengths), buffers).cast(pa.binary())
 
@@ -145,7 +155,36 @@ def pack(
 def unpack(table: pa.Table, name: str) -> tuple[NDArray[Any], NDArray[np.int64]]:
     """A packed column's values end to end, and how many belong to each game (0 for null)."""
     data, sizes = byte_runs(table[name])
-    return data.view(PACKED[name]), sizes // PACKED[name].itemsize
+    if name != "seconds":
+        return data.view(PACKED[name]), sizes // PACKED[name].itemsize
+    lengths = pc.binary_length(table["totals"]).to_numpy().astype(np.int64) * (sizes > 0)
+    halves, long = data.view("<u2"), sizes > 2 * lengths
+    if not long.any():
+        return _widened(halves), lengths
+    seconds, whole = np.empty(lengths.sum(), PACKED[name]), np.repeat(long, lengths)
+    paired = np.repeat(long, sizes // 2)
+    seconds[whole], seconds[~whole] = halves[paired].view("<u4"), _widened(halves[~paired])
+    return seconds, lengths
+
+
+def _late(seconds: NDArray[Any]) -> NDArray[np.bool_]:
+    return np.asarray((seconds >= _SHORT_UNKNOWN) & (seconds != UNKNOWN_SECOND))
+
+
+def _widened(short: NDArray[Any]) -> NDArray[np.uint32]:
+    return np.where(short == _SHORT_UNKNOWN, np.uint32(UNKNOWN_SECOND), short)
+
+
+def _shortened(seconds: NDArray[Any], lengths: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """As two-byte halves, less the upper ones of games that need none, and each game's number."""
+    late = np.flatnonzero(_late(seconds))
+    if not len(late):
+        return seconds.astype("<u2"), lengths
+    long = np.zeros(len(lengths), np.bool_)
+    long[np.searchsorted(offsets_of(lengths), late, "right") - 1] = True
+    kept = np.ones(2 * len(seconds), np.bool_)
+    kept[1::2] = np.repeat(long, lengths)
+    return seconds.view("<u2")[kept], lengths * (1 + long)
 
 
 def byte_runs(column: pa.Array | pa.ChunkedArray) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:

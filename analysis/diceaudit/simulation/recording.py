@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from diceaudit.rolls.games import UNKNOWN_SECOND, Fact, assemble, offsets_of, pack
+from diceaudit.rolls.games import Fact, assemble, offsets_of, pack
 from diceaudit.rolls.positions import encode, position_facts
 from diceaudit.rules import Rule
 from diceaudit.simulation.batch import Array, SimulatedBatch
@@ -31,8 +31,7 @@ def record(
         ):
             columns[name] = pack(name, faces + 1, offsets)
     if scene.times:
-        seconds = np.minimum(batch.seconds[live], UNKNOWN_SECOND)
-        columns["seconds"] = pack("seconds", seconds, offsets)
+        columns["seconds"] = pack("seconds", batch.seconds[live], offsets)
     has_gap = batch.indexes[np.arange(len(batch)), batch.lengths - 1] != batch.lengths
     if has_gap.any():
         columns["indexes"] = pack("indexes", batch.indexes[live], offsets, has_gap)

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from diceaudit.errors import InputError
-from diceaudit.rolls.games import UNKNOWN_SECOND
 
 HEADER = "game_id,roll_index,seat,die1,die2,total,rule,rolled_at,completed"
 SOUND = f"{HEADER} / good,1,1,3,4,7,,, / bad,1,1,1,1,2,balanced,,"
@@ -193,7 +192,7 @@ def test_times_order_rolls_and_become_seconds(read):
         "2024-03-25T18:30:00,7 / 2024-03-25T18:30:09.2,8"
     ).only
     assert (game.totals.tolist(), game.started_at) == ([7, 8, 4, 5], MOMENT)
-    assert np.array_equal(game.seconds, [0, 9, 9, UNKNOWN_SECOND])
+    assert np.array_equal(game.seconds, [0, 9, 9, 2 * 86_400])
 
 
 def test_a_log_that_is_newest_first_is_reversed_whole(read):
