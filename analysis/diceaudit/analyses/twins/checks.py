@@ -3,6 +3,9 @@
 For each game, each earlier game (or its own past), each two starting rolls and each length, one bet
 says that the later stretch copies the earlier. It pays 1/chance if right and nothing if wrong. The
 stakes are fixed and sum to one, so the bets that are seen to win bound the e-value from below.
+
+A stretch shorter than a key is never found, and those lengths hold at least 4/5 of the stakes. That
+pays for the same bets again on a stream that is out of step by one die, at no cost to the others.
 """
 
 from dataclasses import dataclass
@@ -12,7 +15,7 @@ import numpy as np
 from diceaudit.analyses.common.cohort import CohortData, once_a_cohort
 from diceaudit.analyses.twins.clock import GAMES_A_DAY, tally_clock
 from diceaudit.analyses.twins.search import twin_candidates
-from diceaudit.analyses.twins.stretches import Match, longest_match, span, symbols
+from diceaudit.analyses.twins.stretches import Match, longest_match, symbols
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rules.base import Floats
 from diceaudit.rules.replay import replay
@@ -72,7 +75,6 @@ def measure_stretches(data: CohortData, pairs: list[tuple[str, str]]) -> list[Sh
     )
     # A forbidden roll is reported as such; here it counts for nothing.
     log_chances = np.log(np.where(replayed.likelihoods > 0, replayed.likelihoods, 1))
-    spans = {faces: span(rule, faces) for faces in {False, rule.dice.has_pairs}}
     games_so_far = np.cumsum(sums["games"])
     strongest: dict[str, SharedStretch] = {}
     for later_id, earlier_id in pairs:
@@ -80,7 +82,7 @@ def measure_stretches(data: CohortData, pairs: list[tuple[str, str]]) -> list[Sh
             slice(*rolls.offsets[rows[name] :][:2]) for name in (later_id, earlier_id)
         )
         source = None if later_id == earlier_id else dealt[earlier]
-        match = longest_match(dealt[later], source, spans[replayed.pairs[later.start] >= 0])
+        match = longest_match(rule, dealt[later], source)
         if match is None:
             continue
         day = int(np.searchsorted(sums.days, rolls.days[rows[later_id]]))

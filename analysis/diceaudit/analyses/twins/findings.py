@@ -31,6 +31,8 @@ class Twin(Finding):
     log10_chance: float
     """Of those rolls, under the rule."""
     day: date | None
+    out_of_step: bool = False
+    """By one die: each roll is an earlier roll's second die and the next one's first."""
 
 
 class Twins(Finding):
@@ -58,6 +60,7 @@ def beyond_chance(data: CohortData, stretches: list[SharedStretch]) -> list[Twin
             length=stretch.match.length,
             log10_chance=stretch.log_chance / LOG_10,
             day=data.date(stretch.day),
+            out_of_step=stretch.match.out_of_step,
         )
         for stretch in stretches
         if stretch.log_evidence >= needed
@@ -99,11 +102,13 @@ def repeats_its_own_deck(data: CohortData, check: Weighed) -> bool:
     log10_chance=float,
     day=date,
     capped=bool,
+    out_of_step=bool,
 )
 def twin_games(data: CohortData, found: TwinFindings) -> list[tuple[Any, ...]]:
     """`capped` says that the search stopped at its limit, so that there may be more."""
     twins = beyond_chance(data, shared_stretches(data)[0])
-    return [(*dict(twin).values(), found.twins.capped) for twin in twins]
+    rows = (dict(twin, capped=found.twins.capped) for twin in twins)
+    return [tuple(row[name] for name in twin_games.columns) for row in rows]
 
 
 def twins_sentence(twins: Twins) -> str:
@@ -118,5 +123,6 @@ def twins_sentence(twins: Twins) -> str:
     return (
         f"{'At least ' if twins.capped else ''}{wording.count(twins.games, 'game')} "
         f"{'repeats' if twins.games == 1 else 'repeat'} rolls that had come before: game "
-        f"{example.game_id} copies {example.length} of {source} rolls in a row."
+        f"{example.game_id} copies {example.length} of {source} rolls in a row"
+        f"{', out of step by one die' if example.out_of_step else ''}."
     )

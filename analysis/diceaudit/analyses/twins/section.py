@@ -20,12 +20,18 @@ def twin_tables(cohort: CohortBasics, frames: Frames) -> PageTables:
         Column("Rolls alike", wording.number),
         Column("Chance", lambda log10: f"1 in {wording.evidence(-log10)}", "Chance (log10)"),
     ]
+    listed = records(twins.head(LISTED))
     rows = [
         [Code(t.game_id), t.roll, Code(t.earlier_game_id), t.earlier_roll, t.length, t.log10_chance]
-        for t in records(twins.head(LISTED))
+        for t in listed
     ]
     games = ("At least " if twins["capped"].any() else "") + wording.count(len(twins), "game")
     note = "A game that repeats itself points to a generator that restarted."
+    if any(twin.out_of_step for twin in listed):
+        columns.append("Copies from")
+        for row, twin in zip(rows, listed, strict=True):
+            row.append("Second die" if twin.out_of_step else "First die")
+        note += " A copy from the second die is out of step: the same dice, paired differently."
     return {
         "twins": Table(f"{games} with rolls seen before", columns, rows, note, limit=_MOST_ROWS)
     }

@@ -2,6 +2,9 @@
 
 Every run of `span` rolls is hashed, and the least hash of each `WINDOW` neighbours is kept, so two
 games that share `span + WINDOW - 1` rolls always share a key. Openings are always kept.
+
+Where two dice are thrown one by one, a run may start at either die. Twice the runs in a window of
+twice the width keep that promise for streams that are out of step, with hardly more keys.
 """
 
 import math
@@ -13,6 +16,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from diceaudit.rules import Rule
+from diceaudit.rules.base import Bytes
 from diceaudit.rules.engine import Integers
 from diceaudit.rules.replay import Replay
 from diceaudit.stats.batch import Batch
@@ -21,6 +25,7 @@ from diceaudit.stats.sums import Whole
 KEY_BITS = 41
 """Enough that chance matches stay in the hundreds among a million games."""
 WINDOW = 12
+_PAIRS = 1000
 _BASE, _MIXER = 0x1E3779B97F4A7C15, 0x2545F4914F6CDD1D
 STRETCH_KEYS = pa.schema(
     [("game_id", pa.string()), ("day", pa.int32()), ("keys", pa.list_(pa.int64()))]
@@ -33,6 +38,8 @@ class Match(NamedTuple):
     start: int
     earlier_start: int
     length: int
+    out_of_step: bool = False
+    """The stretch starts at the earlier roll's second die, so that the dice pair up differently."""
 
 
 def span(rule: Rule, faces: bool) -> int:
@@ -41,25 +48,41 @@ def span(rule: Rule, faces: bool) -> int:
     return math.ceil(KEY_BITS / -math.log2(agree.sum()))
 
 
+def can_slip(rule: Rule) -> bool:
+    """Whether a stream can be out of step by one die. A rule with memory draws whole rolls."""
+    return rule.memoryless and rule.dice.has_pairs
+
+
 def symbols(replay: Replay) -> Whole:
     """Pairs where there are faces, else totals, in ranges that do not overlap."""
-    return np.where(replay.pairs >= 0, replay.pairs + 1000, replay.outcomes + 1).astype(np.int64)
+    return np.where(replay.pairs >= 0, replay.pairs + _PAIRS, replay.outcomes + 1).astype(np.int64)
+
+
+def slipped(pairs: Whole, sides: int) -> Whole:
+    """From one game's symbols with faces: each second die, paired with the next first die."""
+    first, second = np.divmod(pairs - _PAIRS, sides)
+    return np.asarray(second[:-1] * sides + first[1:] + _PAIRS)
 
 
 def tally_stretches(batch: Batch) -> dict[str, pa.Table]:
     rule, rolls = batch.rule, batch.rolls
     faces = rolls.has("die1") & rule.dice.has_pairs
     spans = np.where(faces, span(rule, True), span(rule, False)) * rolls.per_game("ordered")
-    keys, ends = _keys(symbols(batch.replay), rolls.offsets, spans)
+    dealt, offsets = symbols(batch.replay), rolls.offsets
+    keys, ends = _keys(dealt, rolls.die1, rolls.die2, offsets, spans, faces & can_slip(rule))
     columns = [rolls.games["game_id"], rolls.days, pa.ListArray.from_arrays(ends, keys.copy())]
     return {"stretch_keys": pa.table(columns, schema=STRETCH_KEYS)}
 
 
-def longest_match(later: Whole, earlier: Whole | None, span: int) -> Match | None:
+def longest_match(rule: Rule, later: Whole, earlier: Whole | None) -> Match | None:
     """The longest stretch of symbols that `later` shares with `earlier`, or with its own past."""
-    match = Match(
-        *_longest_match(later, later if earlier is None else earlier, span, earlier is None)
-    )
+    itself, source = earlier is None, later if earlier is None else earlier
+    faces = bool(min(later[0], source[0]) >= _PAIRS)
+    least = span(rule, faces)
+    match = Match(*_longest_match(later, source, least, itself))
+    if faces and can_slip(rule):
+        other = _longest_match(later, slipped(source, rule.dice.sides), least, itself)
+        match = max(match, Match(*other, True), key=lambda one: one.length)
     return match if match.length else None
 
 
@@ -79,18 +102,30 @@ def _hashes(symbols: Integers, span: int) -> Whole:
 
 
 @njit(cache=True, nogil=True)
-def _keys(symbols: Whole, offsets: Whole, spans: Whole) -> tuple[Whole, NDArray[np.int32]]:
-    keys, ends = np.empty(len(symbols), np.int64), np.zeros(len(offsets), np.int32)
+def _keys(
+    symbols: Whole,
+    die1: Bytes,
+    die2: Bytes,
+    offsets: Whole,
+    spans: Whole,
+    by_die: NDArray[np.bool_],
+) -> tuple[Whole, NDArray[np.int32]]:
+    keys, ends = np.empty(2 * len(symbols), np.int64), np.zeros(len(offsets), np.int32)
     count = 0
     for game in range(len(spans)):
         if spans[game]:
-            hashes = _hashes(symbols[offsets[game] : offsets[game + 1]], spans[game])
+            first, stream, steps = offsets[game], symbols[offsets[game] : offsets[game + 1]], 1
+            if by_die[game]:
+                stream, steps = np.empty(2 * len(stream), np.int64), 2
+                for roll in range(len(stream) // 2):
+                    stream[2 * roll], stream[2 * roll + 1] = die1[first + roll], die2[first + roll]
+            hashes, window = _hashes(stream, steps * spans[game]), steps * (WINDOW - 1) + 1
             kept, least = np.empty(len(hashes), np.bool_), -1
             for start in range(len(hashes)):
-                kept[start] = hashes[start] == hashes[0]
-            for end in range(WINDOW - 1, len(hashes)):
-                if least <= end - WINDOW:
-                    least = end - WINDOW + 1
+                kept[start] = start < steps or hashes[start] == hashes[0]
+            for end in range(window - 1, len(hashes)):
+                if least <= end - window:
+                    least = end - window + 1
                     for other in range(least, end + 1):
                         least = other if hashes[other] < hashes[least] else least
                 elif hashes[end] < hashes[least]:
