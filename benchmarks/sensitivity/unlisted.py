@@ -1,4 +1,4 @@
-"""Defects that `simulate` does not offer and no check was written for, to try the general ones."""
+"""Defects that `simulate` does not offer. For most of them no check was written."""
 
 from dataclasses import replace
 
@@ -72,6 +72,27 @@ def _stale_die(batch, rng):
     return faces
 
 
+def _slipped(batch, rng):
+    """One game in a hundred has the dice of the game before, less the first."""
+    dice = rng.integers(6, size=(len(batch), 2 * batch.shape[1]))
+    twins = np.flatnonzero(rng.random(len(batch) - 1) < 0.01)
+    dice[twins + 1, :-1] = dice[twins, 1:]
+    return np.stack([dice[:, ::2], dice[:, 1::2]])
+
+
+def _slipped_replay(batch, rng):
+    """One game in twenty starts its stream again between the two dice of roll 26."""
+    dice = rng.integers(6, size=(len(batch), 2 * batch.shape[1]))
+    restarted = rng.random(len(batch)) < 0.05
+    dice[restarted, 51:] = dice[restarted, :-51]
+    return np.stack([dice[:, ::2], dice[:, 1::2]])
+
+
+def _after_a_slow_turn(batch, earlier):
+    roll = earlier.shape[1]
+    return batch.seconds[:, roll] - batch.seconds[:, max(roll - 1, 0)] >= 30
+
+
 def _few_seeds(rule, batch, rng):
     calls = np.arange(2 * batch.shape[1]).reshape(2, 1, -1)
     return deal_from_stream(rule, batch, keyed_uniforms(batch.keys[:, None] % 2**16, calls))
@@ -91,6 +112,8 @@ LAST_CARD_UNSHUFFLED = _dealt_from(_last_card_unshuffled)
 LOW_BITS = thrown_by(TWO_DICE, _low_bits)
 FIBONACCI = thrown_by(TWO_DICE, _fibonacci)
 STALE_DIE = thrown_by(TWO_DICE, _stale_die)
+SLIPPED = thrown_by(TWO_DICE, _slipped)
+SLIPPED_REPLAY = thrown_by(TWO_DICE, _slipped_replay)
 FEW_SEEDS = Mechanism(_few_seeds)
 DISTANT_ECHO = weighing(1.3, _echo)
 HOT_TOTAL = weighing(1.5, _hot_total)
@@ -99,4 +122,5 @@ HARSH_ENDGAME = _sevens_when(
     1.3, lambda batch, earlier: np.full(len(batch), earlier.shape[1] >= 60)
 )
 ONE_CHEAT = _sevens_when(0.3, lambda batch, earlier: batch.rollers[:, earlier.shape[1]] == 7)
+SLOW_SEVENS = _sevens_when(1.3, _after_a_slow_turn)
 NIGHT_SERVER = _sevens_when(1.3, lambda batch, earlier: batch.starts % 86_400 < 3 * 3600)
