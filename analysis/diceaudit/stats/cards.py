@@ -32,9 +32,9 @@ BOUND = 8.0
 """A roll whose score could fall further from its mean is scaled down until it cannot."""
 Flags = NDArray[np.bool_]
 _STAKES = np.geomspace(0.001, 0.9, 18)
-_BETS = np.concatenate([-_STAKES, _STAKES]) / BOUND
-_COSTS = np.tile(-(np.log1p(-_STAKES) + _STAKES), 2) / BOUND**2
-_PRIOR = np.full(len(_BETS), 1 / len(_BETS))
+BETS = np.concatenate([-_STAKES, _STAKES]) / BOUND
+COSTS = np.tile(-(np.log1p(-_STAKES) + _STAKES), 2) / BOUND**2
+_PRIOR = np.full(len(BETS), 1 / len(BETS))
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,10 @@ class CardScores(Checks):
         return Counts(sums[:, SCORED_CARDS] / CARD, sums[:, DUE_CARDS] / CARD, sums[:, TRIALS])
 
     def log_paths(self) -> Floats:
-        return evalues.mix_over_starts(np.ascontiguousarray(_log_factors(self.sums)), _PRIOR)
+        paths, live = np.zeros(self.sums.shape[:2]), self.sums.any(axis=(0, 2))
+        factors = np.ascontiguousarray(_log_factors(self.sums[:, live]))
+        paths[:, live] = evalues.mix_over_starts(factors, _PRIOR)
+        return paths
 
     def log_windows(self, check: int, last_day: int) -> Floats:
         return evalues.log_windows(_log_factors(self.sums[: last_day + 1, check]), _PRIOR)
@@ -64,7 +67,7 @@ def excess_interval(sums: Whole, alpha: float) -> tuple[float, float, float]:
     estimate = float(sums[SCORED_CARDS] - sums[DUE_CARDS]) / CARD / trials
 
     def beyond(excess: float) -> float:
-        return float(evalues.log_sum(factors - _BETS * trials * excess) + np.log(alpha))
+        return float(evalues.log_sum(factors - BETS * trials * excess) + np.log(alpha))
 
     low, high = (
         brentq(beyond, estimate, end, xtol=1e-13) if beyond(end) > 0 else end
@@ -75,7 +78,7 @@ def excess_interval(sums: Whole, alpha: float) -> tuple[float, float, float]:
 
 def _log_factors(sums: Whole) -> Floats:
     excess = (sums[..., SCORED_CARDS] - sums[..., DUE_CARDS]) / CARD
-    return np.asarray(excess[..., None] * _BETS - sums[..., SQUARES, None] / CARD * _COSTS)
+    return np.asarray(excess[..., None] * BETS - sums[..., SQUARES, None] / CARD * COSTS)
 
 
 def add_sides(sums: Whole, batch: Batch, at: Positions, counted: Flags, rows: Whole) -> None:

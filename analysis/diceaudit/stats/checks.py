@@ -14,6 +14,7 @@ import numpy as np
 
 from diceaudit.rules.base import Floats
 from diceaudit.stats import evalues
+from diceaudit.stats.sums import Whole
 from diceaudit.stats.tables import CellTable, Counts, Mask
 
 Kind = Literal["rate", "score", "omnibus", "rival", "twins"]
@@ -36,6 +37,8 @@ class Checks(ABC):
 
     subjects: Sequence[str] | None = field(default=None, kw_only=True)
     """The group or player that each check is about, if any."""
+    since: Whole | None = field(default=None, kw_only=True)
+    """The day's row from which each check adds to the evidence; the first if None."""
     kind: ClassVar[Kind]
 
     @property
@@ -61,6 +64,8 @@ class Rates(Checks):
     """Does an event come more or less often than forecast?"""
 
     counts: Counts
+    grid: evalues.Grid | None = field(default=None, kw_only=True)
+    """If None it goes by the number of checks, so give it wherever the records decide that."""
     kind = "rate"
 
     @classmethod
@@ -69,7 +74,7 @@ class Rates(Checks):
 
     @property
     def _grid(self) -> evalues.Grid:
-        return evalues.COARSE if len(self.names) > MANY_CELLS else evalues.FINE
+        return self.grid or (evalues.COARSE if len(self.names) > MANY_CELLS else evalues.FINE)
 
     def _log_factors(self, counts: Counts) -> Floats:
         chance = np.minimum(counts.expected / np.maximum(counts.trials, 1), 1)

@@ -133,7 +133,8 @@ def omnibus_path(observed: Floats, expected: Floats) -> Floats:
             observed[ends + 1] - observed[starts], expected[ends + 1] - expected[starts]
         )
         path[ends] = np.logaddexp(path[ends], log_starts[starts] + late)
-    return path
+    # Until something is scored, no start has lost its stake.
+    return np.where(observed[1:].any(axis=1), path, 0)
 
 
 @njit(cache=True, nogil=True)

@@ -79,7 +79,8 @@ def weigh(
         parts = [np.full(days, np.log(weight * max(unused, 1e-12)))]
         for group in groups:
             log_paths, weights = group.log_paths(), weight * group.weights
-            parts.append(log_sum(log_paths + np.log(weights)))
+            counted = np.arange(days)[:, None] >= (0 if group.since is None else group.since)
+            parts.append(log_sum(np.where(counted, log_paths + np.log(weights), -np.inf)))
             peaks, peak_days = log_paths.max(axis=0).tolist(), log_paths.argmax(axis=0).tolist()
             weighed += [
                 Weighed(family, group, index, float(weights[index]), peaks[index], peak_days[index])

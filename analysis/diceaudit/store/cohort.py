@@ -12,9 +12,9 @@ from diceaudit.rolls.games import GAMES
 from diceaudit.store.games import BATCH_GAMES
 
 END_OF_TIME = 2**31 - 1
-MAX_LONG_GAMES = 200
 
 _COHORT = "rule = $rule AND day BETWEEN $first AND $last"
+_AS_BEGUN = "day, started_at, game_id"
 _DICE_COLUMNS = ", ".join(
     name
     if name not in ("player_ids", "facts", "positions", "lines")
@@ -65,23 +65,21 @@ class CohortGames:
             WHERE {{cohort}} AND seconds IS NOT NULL AND started_at IS NOT NULL GROUP BY day"""
         return self._games(f"game_id IN ({chosen})", "started_at, game_id")
 
-    def longer_than(self, rolls: int, most_rolls: int) -> Iterator[pa.Table]:
-        """Such games, one at a time in order of day and id, until `most_rolls` have been read."""
+    def longer_than(self, rolls: int, games: int, most_rolls: int) -> list[str]:
+        """The ids of the first such `games`, until they hold `most_rolls`."""
         found = self.query(
-            """
-            SELECT game_id FROM games WHERE {cohort} AND ordered AND rolls > $rolls
-            QUALIFY sum(rolls) OVER (ORDER BY day, game_id) - rolls < $most
-            ORDER BY day, game_id LIMIT $games""",
+            f"""
+            SELECT game_id FROM games WHERE {{cohort}} AND ordered AND rolls > $rolls
+            QUALIFY sum(rolls) OVER (ORDER BY {_AS_BEGUN}) - rolls < $most
+            ORDER BY {_AS_BEGUN} LIMIT $games""",
             rolls=rolls,
             most=most_rolls,
-            games=MAX_LONG_GAMES,
+            games=games,
         )
-        ids = [game_id for (game_id,) in found.fetchall()]
-        if ids:
-            games = self._games(
-                "game_id IN (SELECT unnest($ids::VARCHAR[]))", "day, game_id", ids=ids
-            )
-            yield from (games.slice(row, 1) for row in range(len(games)))
+        return [game_id for (game_id,) in found.fetchall()]
+
+    def as_begun(self, ids: Iterable[str]) -> pa.Table:
+        return self._games("game_id IN (SELECT unnest($ids::VARCHAR[]))", _AS_BEGUN, ids=list(ids))
 
     def without_faces(self) -> Iterator[pa.Table]:
         """Every game's totals and seats, in no order. The connection is busy meanwhile."""

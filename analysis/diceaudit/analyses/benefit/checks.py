@@ -69,12 +69,12 @@ def benefit_checks(rule: Rule, sums: Sums) -> list[Checks]:
 def group_benefit_checks(data: CohortData) -> list[Checks]:
     dice, groups = data.rule.dice, chosen_groups(data).subjects
     sums = groups.cells[:, :, group_cells(dice)["score"]]
-    if not sums.any():
+    if not groups.keys:
         return []
     names = groups.names("cards", "cards to seats")
     share = GROUPS_SHARE * groups.weights.sum()
-    scores = CardScores(share, names, sums, emphasis=groups.weights, subjects=groups.keys)
-    return [scores, groups.forfeit(GROUPS_SHARE)]
+    scores = CardScores(share, names, sums, **groups.stakes())
+    return [scores, groups.rest(GROUPS_SHARE)]
 
 
 BENEFIT = Family(

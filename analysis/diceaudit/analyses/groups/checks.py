@@ -8,10 +8,10 @@ from diceaudit.analyses.common.cohort import CohortData
 from diceaudit.analyses.common.outcomes import plural
 from diceaudit.analyses.common.standard_faults import StandardFault, rarer_or_commoner
 from diceaudit.analyses.common.subjects import Subjects, chosen_groups, group_cells
-from diceaudit.analyses.groups.players import chosen_players
-from diceaudit.analyses.groups.scan import PlayerScan
+from diceaudit.analyses.groups.players import PlayerChoice, chosen_players
 from diceaudit.rules import Dice
 from diceaudit.stats.checks import Checks, Precomputed, Rates
+from diceaudit.stats.evalues import COARSE, FINE
 from diceaudit.stats.sums import UNIT
 from diceaudit.stats.tables import CellTable, Counts
 
@@ -20,9 +20,9 @@ _TOTALS_PART, _DOUBLES_PART = 0.25, 0.1
 
 
 def subject_checks(data: CohortData) -> list[Checks]:
-    dice, players = data.rule.dice, chosen_players(data)
+    dice = data.rule.dice
     checks = _groups_checks(dice, chosen_groups(data).subjects)
-    return checks + _players_checks(dice, players.subjects, players.scan)
+    return checks + _players_checks(dice, chosen_players(data))
 
 
 def group_faults(data: CohortData) -> Iterator[StandardFault]:
@@ -45,29 +45,23 @@ def _groups_checks(dice: Dice, groups: Subjects) -> list[Checks]:
     by_total = [groups.names(f"total-{total}", plural(total)) for total in totals]
     names = [name for subject in zip(*by_total, strict=True) for name in subject]
     counts = table.cells()[:, np.tile(np.isin(dice.totals, totals), len(groups.keys))]
-    emphasis = np.repeat(groups.weights, len(totals))
-    keys = [key for key in groups.keys for _ in totals]
     checks: list[Checks] = [
-        Rates(share * groups.weights.sum(), names, counts, emphasis=emphasis, subjects=keys)
+        Rates(
+            share * groups.weights.sum(), names, counts, grid=COARSE, **groups.stakes(len(totals))
+        )
     ]
     if dice.has_pairs:
         hits, due, trials = groups.cells[:, :, parts["doubles"]].transpose(2, 0, 1).astype(float)
         names, stake = groups.names("doubles", "doubles"), FACTS_SHARE * _DOUBLES_PART
         counts, share = Counts(hits, due / UNIT, trials), share + stake
         checks.append(
-            Rates(
-                stake * groups.weights.sum(),
-                names,
-                counts,
-                emphasis=groups.weights,
-                subjects=groups.keys,
-            )
+            Rates(stake * groups.weights.sum(), names, counts, grid=FINE, **groups.stakes())
         )
-    rest = _event_checks(FACTS_SHARE - share, dice, groups)
-    return [*rest, *checks, groups.forfeit(FACTS_SHARE)]
+    return [*_event_checks(FACTS_SHARE - share, dice, groups), *checks, groups.rest(FACTS_SHARE)]
 
 
-def _players_checks(dice: Dice, players: Subjects, scan: PlayerScan) -> list[Checks]:
+def _players_checks(dice: Dice, choice: PlayerChoice) -> list[Checks]:
+    players, omnibus = choice.subjects, choice.omnibus
     if not players.keys:
         return []
     names = [
@@ -76,8 +70,8 @@ def _players_checks(dice: Dice, players: Subjects, scan: PlayerScan) -> list[Che
     ]
     return [
         *_event_checks(PLAYERS_SHARE, dice, players),
-        players.forfeit(PLAYERS_SHARE),
-        Precomputed(ALL_PLAYERS_SHARE, names, scan.log_omnibus, scan.distances),
+        players.rest(PLAYERS_SHARE),
+        Precomputed(ALL_PLAYERS_SHARE, names, omnibus.log_paths, omnibus.distances),
     ]
 
 
@@ -86,7 +80,4 @@ def _event_checks(share: float, dice: Dice, subjects: Subjects) -> list[Checks]:
     if dice.has_robber:
         events.insert(0, (subjects.names("sevens", "sevens"), subjects.sevens))
     each = share / len(events) * subjects.weights.sum()
-    return [
-        Rates(each, names, counts, emphasis=subjects.weights, subjects=subjects.keys)
-        for names, counts in events
-    ]
+    return [Rates(each, names, counts, grid=FINE, **subjects.stakes()) for names, counts in events]

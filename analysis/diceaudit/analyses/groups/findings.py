@@ -101,7 +101,7 @@ def _groups(data: CohortData) -> Groups | None:
         if fact not in choice.refused
     ]
     names = [fact.name for fact in tested]
-    effects = _effects(data, choice.subjects, [group[:2] for group in choice.groups])
+    effects = _effects(data, choice.subjects, [*choice.groups])
     players = _player_effects(data)
     adjusted, games = _adjusted(data, names) if names else ([], 0)
     known = {name.lower() for name in names} | set(
@@ -123,7 +123,7 @@ def _groups(data: CohortData) -> Groups | None:
 def _player_effects(data: CohortData) -> list[SubjectEffect]:
     """Nearest to an alarm first."""
     choice = chosen_players(data)
-    effects = _effects(data, choice.subjects, [(None, one.player) for one in choice.players])
+    effects = _effects(data, choice.subjects, [(None, one) for one in choice.players])
     return sorted(effects, key=lambda one: (one.log10_needed - one.log10_evidence, one.value))
 
 

@@ -68,8 +68,8 @@ def _coverage(groups: Groups) -> Definitions:
     tested = [
         fact.name + (f" ({WORTH_TESTING[fact.name]})" if fact.name in WORTH_TESTING else "")
         if fact.values_tested == fact.values
-        else f"{fact.name} (the {fact.values_tested} largest of "
-        f"{wording.number(fact.values)} values)"
+        else f"{fact.name} ({wording.number(fact.values)} values, of which the "
+        f"{fact.values_tested} largest or most striking are shown)"
         for fact in groups.tested
     ]
     items = [("Facts tested", _some(tested) + "." if tested else "None.")]

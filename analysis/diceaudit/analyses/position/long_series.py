@@ -1,6 +1,7 @@
 """A fault in part of one long series, such as a running log or a generator's dump.
 
 Other checks see a game whole, on the day that it began. This one follows long games block by block.
+It never bets on the rolls that made a game long: where the dice end games, those are not fair.
 """
 
 import numpy as np
@@ -11,25 +12,32 @@ from diceaudit.rules.base import Floats
 from diceaudit.stats import evalues
 from diceaudit.stats.batch import EXPECTED, OBSERVED, batches
 from diceaudit.stats.checks import Checks, Omnibus, Precomputed, Rates
-from diceaudit.stats.sums import UNIT
+from diceaudit.stats.sums import NO_CONTEXT, UNIT
 from diceaudit.stats.tables import CellTable, Counts
 
 BLOCK = 500
-LONG_SERIES = 2 * BLOCK
+FOLLOWED = {200: 20, 1000: 200}
+"""The first 20 games to pass roll 200 are followed from there, and the first 200 to pass 1,000."""
 MOST_LONG_SERIES_ROLLS = 10_000_000
 
 
 def long_series_checks(data: CohortData) -> list[Checks]:
     rule, days = data.rule, data.sums.days
-    blocks, places = [], []
-    for game in data.games.longer_than(LONG_SERIES, MOST_LONG_SERIES_ROLLS):
-        for batch in batches(game, rule):
-            count = -(-len(batch.rolls) // BLOCK)
-            blocks.append(batch.table(batch.rolls.rank // BLOCK, count)[0])
-            name, row = game["game_id"][0].as_py(), np.searchsorted(days, batch.days[0])
-            places += [(name, first, row) for first in batch.rolls.indexes[::BLOCK].tolist()]
-    if not blocks:
+    skipped: dict[str, int] = {}
+    for rolls, most in FOLLOWED.items():
+        for name in data.games.longer_than(rolls, most, MOST_LONG_SERIES_ROLLS):
+            skipped.setdefault(name, rolls)
+    if not skipped:
         return []
+    games = data.games.as_begun(skipped)
+    blocks, places = [], []
+    for place in range(len(games)):
+        (batch,), name = batches(games.slice(place, 1), rule), games["game_id"][place].as_py()
+        rank = batch.rolls.rank
+        block = np.where(rank < skipped[name], NO_CONTEXT, rank // BLOCK - skipped[name] // BLOCK)
+        firsts = batch.rolls.indexes[np.diff(block, prepend=NO_CONTEXT) > 0].tolist()
+        blocks.append(batch.table(block, len(firsts))[0])
+        places += [(name, first, np.searchsorted(days, batch.days[0])) for first in firsts]
     cells = np.concatenate(blocks)[:, None].astype(np.float64)
     table = CellTable(cells[:, :, OBSERVED], cells[:, :, EXPECTED] / UNIT)
     unnamed = [("", "")] * len(rule.target)
@@ -45,7 +53,8 @@ def long_series_checks(data: CohortData) -> list[Checks]:
     label = f"the totals from about roll {roll:,} of game {game_id}"
 
     so_far = np.searchsorted([row for _, _, row in places], np.arange(len(days)), "right")
-    path = _held_peak(np.maximum.accumulate([0.0, *by_block]))[so_far]
+    peaks = np.maximum.accumulate([0.0, *by_block])[so_far]
+    path = np.where(so_far > 0, _held_peak(peaks), 0)
     distance: Counts = omnibus.summary(slice(start, peak + 1))
     return [Precomputed(LONG_SERIES_SHARE, [("long-series", label)], path[:, None], distance)]
 
