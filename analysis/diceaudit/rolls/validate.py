@@ -20,10 +20,12 @@ from diceaudit.rolls.values import (
     by_value,
     faces_in,
     plain_numbers,
+    rolled,
     shown,
     truth,
     whole,
     wholes,
+    without_remark,
 )
 from diceaudit.rules import MAX_SEATS, Dice
 from diceaudit.rules.dice import MAX_TOTAL
@@ -31,24 +33,32 @@ from diceaudit.rules.dice import MAX_TOTAL
 _TEXTS = (*TEXTS, "player_name", "seat_name")
 _MAX_INDEX = 2**32 - 2
 _WRONG_SUM, _WRONG_DICE = -3, -4
+WORDED = 5
 
 Numbers = NDArray[np.int64]
 
+BAD_CELL, NO_SUCH_FACE, BAD_ROW = 1, 2, 4
+"""The bits of a row's `slips`: a cell that cannot be used, a number that no die shows, and a
+fault that is not of one cell."""
+
 
 class _Faults:
-    """The first thing wrong with each row. Only a game's first is ever put into words."""
+    """The first thing wrong with each row. Only a game's first few are put into words."""
 
     def __init__(self, cells: RollCells) -> None:
         self._cells = cells
+        self.slips = np.zeros(len(cells.lines), np.uint8)
         self._found: list[tuple[NDArray[np.bool_], Callable[[int], str]]] = []
 
-    def add(self, rows: NDArray[np.bool_], role: str, message: str) -> None:
+    def add(self, rows: NDArray[np.bool_], role: str, message: str, slip: int = BAD_CELL) -> None:
         """`message` may quote the cell of any role, as `{die1}`, and this role's as `{cell}`."""
         if rows.any():
+            self.slips[rows] |= slip
             self._found.append((rows, partial(self._worded, role, message)))
 
     def add_known(self, faults: pa.Array) -> None:
         if (rows := is_filled(faults)).any():
+            self.slips[rows] |= BAD_ROW
             self._found.append((rows, lambda row: str(faults[row].as_py())))
 
     def messages(self, counted: NDArray[np.bool_]) -> pa.Array:
@@ -61,7 +71,7 @@ class _Faults:
             ids = as_text(self._cells.columns["game_id"])
             codes = ids.dictionary_encode().indices.to_numpy()
             games = codes[np.maximum.accumulate(np.where(is_filled(ids), np.arange(size), 0))]
-        firsts = rows[np.unique(games[rows], return_index=True)[1]]
+        firsts = first_few(rows, games[rows] * np.int64(2 * BAD_ROW) + self.slips[rows])
         texts = [next(say(row) for at, say in self._found if at[row]) for row in firsts.tolist()]
         which = np.full(size, -1)
         which[firsts] = np.arange(len(firsts))
@@ -73,6 +83,13 @@ class _Faults:
             for name, column in self._cells.columns.items()
         }
         return message.format_map(cells | {"cell": cells.get(role, "")})
+
+
+def first_few(rows: NDArray[np.intp], groups: NDArray[Any]) -> NDArray[np.intp]:
+    """The first `WORDED` rows of each group."""
+    order = np.argsort(groups, kind="stable")
+    ranks = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return np.sort(rows[order[ranks < WORDED]])
 
 
 def validate(cells: RollCells, table: RollTable, order: dates.Order, remarks: Remarks) -> pa.Table:
@@ -132,7 +149,9 @@ def validate(cells: RollCells, table: RollTable, order: dates.Order, remarks: Re
         if role in _TEXTS or role.startswith(GROUP_PREFIX)
     }
     if "game_id" in columns and not table.fills_down:
-        faults.add(~is_filled(found["game_id"]), "game_id", "The row has no game id. Fill it in.")
+        nameless = ~is_filled(found["game_id"])
+        faults.add(nameless, "game_id", "The row has no game id. Fill it in.", BAD_ROW)
+    found["slips"] = faults.slips * present
     found["fault"] = faults.messages(present)
     rows = pa.table(found)
     if present.all():
@@ -186,6 +205,7 @@ def _dice(
             (total == 0) | (total > MAX_TOTAL),
             "total",
             "The roll is {cell}, which no dice show. Correct it.",
+            NO_SUCH_FACE,
         )
     if "stated_total" in columns:
         stated = _narrow(wholes(columns["stated_total"]))
@@ -197,7 +217,7 @@ def _dice(
         total = np.where(total == BLANK, stated, total)
     present = total != BLANK
     if roles := face_roles(columns):
-        faces = [_narrow(wholes(columns[role])) for role in roles]
+        faces = [_narrow(wholes(columns[role], rolled)) for role in roles]
         highest = (
             table.dice.sides
             if len(roles) > 2 and table.dice and "rule" not in columns
@@ -211,6 +231,7 @@ def _dice(
                 (face == 0) | (face > highest),
                 role,
                 "A die shows {cell}, which is not one of its faces. Correct it.",
+                NO_SUCH_FACE,
             )
         known = np.add.reduce([face != BLANK for face in faces], dtype=np.int8)
         summed = np.add.reduce([face.clip(0) for face in faces], dtype=np.int16)
@@ -254,12 +275,15 @@ def _narrow(numbers: Numbers) -> NDArray[np.int16]:
 
 
 def _roll_in(cell: str, pairs: bool, dice: Dice) -> tuple[int, int, int]:
+    cell = without_remark(cell)
     found = faces_in(cell)
     if not found or not (pairs or "+" in cell):
         return min(whole(cell), MAX_TOTAL + 1), 0, 0
     faces, stated = found
     if stated not in (BLANK, sum(faces)):
         return _WRONG_SUM, 0, 0
+    if min(faces) < 1 and len(faces) == dice.count:
+        return 0, 0, 0
     if min(faces) < 1 or sum(faces) > MAX_TOTAL:
         return _WRONG_DICE, 0, 0
     if len(faces) == 2:

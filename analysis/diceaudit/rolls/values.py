@@ -28,6 +28,13 @@ _FACES = re.compile(
     r"(?:\s*=\s*([0-9]{1,3}))?"
 )
 _TOTAL_THEN_FACES = re.compile(r"([0-9]{1,3})\s*(?:=\s*([^=]+)|(\([^=]+\)))")
+_REMARKED = re.compile(r"([0-9][0-9+, ]*?)(\s*[(\[!*]\D*|(?:\s*[-–—:,]\s*|\s+)[^\W\d]{3}\D*)")
+_DOUBT = re.compile(
+    r"(?i)\?|\b(or|not|maybe|probably|perhaps|think|guess\w*|unsure|about|approx\w*|ish"
+    r"|re-?roll\w*|void\w*|cocked|undone|undo|cancel\w*|ignored?|wrong|mistake|alchemist|chosen"
+    r"|jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec|january|february|march|april|june|july"
+    r"|august|september|october|november|december|rolls|rows|games|times)\b"
+)
 _PIPS = {0x2680 + face: f" {face + 1} " for face in range(6)}
 _ITEM = re.compile(r"[\[(][^\[\]()]*[\])]|[^\s,;|]+")
 _YES = "true t yes y 1 1.0 -1 x ✓ ✔ wahr vrai ja oui si sí completed complete finished done ended"
@@ -52,6 +59,19 @@ def whole(cell: str) -> int:
     if _EXPONENT.fullmatch(cell) and float(cell).is_integer() and float(cell) < 1e15:
         return int(float(cell))
     return BAD
+
+
+def without_remark(cell: str) -> str:
+    """A roll without the words or marks after it, as in `7 (robber)` or `12!`.
+
+    A remark that holds a number, or casts doubt on the roll, stays: such a cell is not read.
+    """
+    match = _REMARKED.fullmatch(cell) if len(cell) <= 120 else None
+    return match[1] if match and not _DOUBT.search(match[2]) else cell
+
+
+def rolled(cell: str) -> int:
+    return whole(without_remark(cell))
 
 
 def count_of(cell: str) -> int:
@@ -128,9 +148,9 @@ def plain_numbers(column: pa.Array) -> NDArray[np.int64] | None:
     return np.asarray((numbers.fill_null(BLANK) if numbers.null_count else numbers).to_numpy())
 
 
-def wholes(column: pa.Array) -> NDArray[np.int64]:
+def wholes(column: pa.Array, read: Callable[[str], int] = whole) -> NDArray[np.int64]:
     numbers = plain_numbers(column)
-    return by_value(column, whole) if numbers is None else numbers
+    return by_value(column, read) if numbers is None else numbers
 
 
 def shown(cell: str) -> str:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
 
-import numpy as np
 from duckdb import DuckDBPyConnection
 
 from diceaudit import wording
@@ -15,7 +14,8 @@ from diceaudit.analyses.common.findings import Verdict
 from diceaudit.analyses.common.outcomes import totals_table
 from diceaudit.analyses.common.sufficiency import verdict_without_alarm
 from diceaudit.analyses.registry import FAMILIES
-from diceaudit.analyses.violations.findings import impossible_games, out_of_turn_games
+from diceaudit.analyses.violations.findings import impossible_games, out_of_turn_games, violations_in
+from diceaudit.analyses.violations.unused import is_remnant
 from diceaudit.config import Settings
 from diceaudit.rolls.arrays import UNDATED
 from diceaudit.rules import parse_rule
@@ -46,7 +46,7 @@ class JudgedCohort(CohortData):
     @cached_property
     def alarm_row(self) -> int | None:
         """The first day-end at which the cohort was inconsistent."""
-        rows = np.flatnonzero(self.impossible + self.turn_faults)[:1].tolist()
+        rows = [violation.first_row for violation in violations_in(self)]
         weighed = self.evidence.alarm_day(self.alpha)
         return min([*rows, *([] if weighed is None else [weighed])], default=None)
 
@@ -58,6 +58,8 @@ class JudgedCohort(CohortData):
     def verdict(self) -> Verdict:
         if self.alarm_row is not None:
             return "inconsistent"
+        if is_remnant(self):
+            return "insufficient"
         return verdict_without_alarm(self.rule, self.totals, self.alpha)
 
 

@@ -10,7 +10,8 @@ from diceaudit.analyses.common.analysis import Chapter
 from diceaudit.analyses.common.findings import FamilySummary, rates
 from diceaudit.analyses.common.standard_faults import StandardFault
 from diceaudit.analyses.registry import ANALYSES
-from diceaudit.analyses.violations.findings import keeps_turns
+from diceaudit.analyses.violations.findings import FACE_CHECK, IMPOSSIBLE_CHECK, TURN_CHECK, keeps_turns
+from diceaudit.analyses.violations.unused import unused
 from diceaudit.stats.evidence import LOG_10, Weighed
 from diceaudit.stats.tables import Counts
 from diceaudit.verdict.cohorts import JudgedCohort
@@ -64,10 +65,12 @@ def _plain(value: float) -> int | float:
 
 
 def _violation_checks(data: JudgedCohort) -> list[Check]:
-    violations = [("impossible-rolls", "games with a roll that the rule forbids", data.impossible)]
+    violations = [(IMPOSSIBLE_CHECK, "games with a roll that the rule forbids", data.impossible)]
+    if (faces := unused(data).false_faces).any():
+        violations.insert(0, (FACE_CHECK, "games with a number that the dice cannot show", faces))
     if keeps_turns(data):
         violations.append(
-            ("turn-order", "games in which a seat rolls out of turn", data.turn_faults)
+            (TURN_CHECK, "games in which a seat rolls out of turn", data.turn_faults)
         )
     return [
         Check(

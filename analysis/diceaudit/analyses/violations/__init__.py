@@ -1,4 +1,4 @@
-"""Violations, which need no statistics: rolls that the rule forbids, and seats out of turn."""
+"""Violations, which need no statistics: false faces, forbidden rolls and seats out of turn."""
 
 from diceaudit.analyses.common.analysis import Analysis, Chapter
 from diceaudit.analyses.violations.findings import ViolationFindings, find_violations, violations

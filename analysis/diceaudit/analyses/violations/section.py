@@ -5,7 +5,7 @@ from diceaudit.analyses.common.findings import CohortBasics
 from diceaudit.analyses.common.page_tables import LISTED, cut_note, present
 from diceaudit.analyses.common.tables import Frames, PageTables, records
 from diceaudit.analyses.violations.findings import ViolationFindings
-from diceaudit.analyses.violations.tally import IMPOSSIBLE_ROLL, OUT_OF_TURN
+from diceaudit.analyses.violations.tally import FALSE_FACE, IMPOSSIBLE_ROLL, OUT_OF_TURN
 from diceaudit.report.document import Block, Code, Column, Table
 
 _MOST_ROWS = 10
@@ -13,6 +13,14 @@ _MOST_ROWS = 10
 
 def violation_tables(cohort: CohortBasics, frames: Frames) -> PageTables:
     frame, tables = frames["violations"], {}
+    faces = frame[frame["kind"] == FALSE_FACE]
+    tables["false faces"] = Table(
+        f"{wording.count(len(faces), 'game')} with a number that the dice cannot show",
+        ["Game", "The first of them"],
+        [[Code(each.game_id), each.reason] for each in records(faces.head(LISTED))],
+        cut_note(len(faces), "violations"),
+        limit=_MOST_ROWS,
+    )
     for kind, noun in ((IMPOSSIBLE_ROLL, "impossible roll"), (OUT_OF_TURN, "out-of-turn roll")):
         own = frame[frame["kind"] == kind]
         rolls = records(own.head(LISTED))

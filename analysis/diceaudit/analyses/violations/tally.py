@@ -21,8 +21,13 @@ FAULTS = pa.schema(
         ("reason", pa.string()),
     ]
 )
-IMPOSSIBLE_ROLL, OUT_OF_TURN = "impossible", "turn"
+IMPOSSIBLE_ROLL, OUT_OF_TURN, FALSE_FACE = "impossible", "turn", "face"
+ROLLED_AGAIN = "again"
+"""A second roll after one that earns it in many games: doubles, or the highest of one die."""
 FEWEST_ROUNDS = 3
+FEWEST_EARNED, EARNED_PER_REPEAT = 3, 5
+"""A game rolls again by rule if it does so this often, and after one earning roll in this many.
+Of even totals, a third are doubles."""
 
 
 def tally_violations(batch: Batch) -> dict[str, Whole | pa.Table]:
@@ -30,13 +35,17 @@ def tally_violations(batch: Batch) -> dict[str, Whole | pa.Table]:
     rolls = batch.rolls
     promised = rolls.per_game("takes_turns") & rolls.has("seats")
     long_enough, checked = np.zeros((2, len(promised)), np.bool_)
-    wrong = np.full(len(promised), -1, np.int64)
+    firsts = np.full((2, len(promised)), -1, np.int64)
+    counts = np.zeros((2, len(promised)), np.int64)
     if promised.any():
-        games = np.flatnonzero(promised)
-        _out_of_turn(games, rolls.offsets, rolls.seats, batch.depth, long_enough, checked, wrong)
+        turns = rolls.offsets, rolls.seats, batch.depth, _earns_a_roll(batch)
+        _out_of_turn(np.flatnonzero(promised), *turns, long_enough, checked, firsts, counts)
+    (wrong, again), (earned, taken) = firsts, counts
+    by_rule = (wrong < 0) & (taken >= FEWEST_EARNED) & (taken * EARNED_PER_REPEAT >= earned)
     impossible = np.flatnonzero(batch.replay.status == IMPOSSIBLE).tolist()
     found = [(IMPOSSIBLE_ROLL, roll, _why_impossible(batch, roll)) for roll in impossible]
-    found += [(OUT_OF_TURN, roll, _why_out_of_turn(batch, roll)) for roll in wrong[wrong >= 0]]
+    for kind, slips in ((OUT_OF_TURN, wrong), (ROLLED_AGAIN, again[~by_rule])):
+        found += [(kind, roll, _why_out_of_turn(batch, roll)) for roll in slips[slips >= 0]]
 
     overdrawn = np.zeros(len(promised), np.bool_)
     unfollowed = ~rolls.whole & (rolls.lengths > 0) & (batch.rule.shared_draw > 0)
@@ -61,8 +70,22 @@ def tally_violations(batch: Batch) -> dict[str, Whole | pa.Table]:
         "turns_recorded": batch.per_day(long_enough),
         "turns_checked": batch.per_day(checked),
         "turn_faults": batch.per_day(wrong >= 0),
+        "only_rolled_again": batch.per_day((wrong < 0) & (again >= 0)),
+        "rolls_again_by_rule": batch.per_day(by_rule),
+        "rolls_earned": batch.per_day(earned),
+        "rolls_taken": batch.per_day(taken),
         "impossible_counts": batch.per_day(overdrawn),
     }
+
+
+def _earns_a_roll(batch: Batch) -> NDArray[np.bool_]:
+    """Dice that are all alike, or could be, where only the total is known; or one die's highest."""
+    rolls, dice = batch.rolls, batch.rule.dice
+    if dice.count == 1:
+        return np.asarray(rolls.totals == dice.sides)
+    if rolls.has("die1").all():
+        return np.asarray(rolls.die1 == rolls.die2)
+    return np.asarray((rolls.die1 == rolls.die2) & (rolls.totals % dice.count == 0))
 
 
 def _why_impossible(batch: Batch, roll: int) -> str:
@@ -102,19 +125,25 @@ def _out_of_turn(
     offsets: Whole,
     seats: Integers,
     depth: Whole,
+    earns: NDArray[np.bool_],
     long_enough: NDArray[np.bool_],
     checked: NDArray[np.bool_],
-    wrong: Whole,
+    firsts: Whole,
+    counts: Whole,
 ) -> None:
     """Marks the `games` that are long enough to judge, those that keep turns, and each first slip.
 
     A slip passes over a seat that is still in play; one that never rolls again has left. A game
     that skips a seat in most rounds, or repeats one on a third of its turns, has some other order.
+
+    A repeat after a roll that `earns` one is kept apart: `firsts` has each game's first other slip,
+    then its first such repeat, and `counts` its earning rolls, then the repeats that followed.
     """
     rolls_later = np.zeros(MAX_SEATS + 1, np.bool_)
     for game in games:
         rolls_later[:] = False
-        first, skips, doubles, turns, highest = -1, 0, 0, 0, 0
+        first = again = -1
+        skips = doubles = turns = highest = earned = taken = 0
         for roll in range(offsets[game + 1] - 1, offsets[game], -1):
             before, seat = int(seats[roll - 1]), int(seats[roll])
             rolls_later[seat], highest = True, max(highest, seat)
@@ -123,12 +152,17 @@ def _out_of_turn(
                 due = before + 1 if before < highest else 1
                 while not rolls_later[due]:
                     due = due + 1 if due < highest else 1
-                if due != seat:
-                    first, skips, doubles = (
-                        roll,
-                        skips + (before != seat),
-                        doubles + (before == seat),
-                    )
+                earned += earns[roll - 1]
+                if due == seat:
+                    continue
+                if before != seat:
+                    first, skips = roll, skips + 1
+                elif earns[roll - 1]:
+                    again, taken = roll, taken + 1
+                else:
+                    first, doubles = roll, doubles + 1
         long_enough[game] = turns >= FEWEST_ROUNDS * highest > 0
-        if long_enough[game] and skips <= turns / highest / 2 + 1 and doubles <= turns / 3:
-            checked[game], wrong[game] = True, first
+        repeats = doubles + taken if doubles else 0
+        if long_enough[game] and skips <= turns / highest / 2 + 1 and repeats <= turns / 3:
+            checked[game], firsts[0, game], firsts[1, game] = True, first, again
+            counts[0, game], counts[1, game] = earned, taken
