@@ -14,7 +14,11 @@ from diceaudit.analyses.common.findings import Verdict
 from diceaudit.analyses.common.outcomes import totals_table
 from diceaudit.analyses.common.sufficiency import verdict_without_alarm
 from diceaudit.analyses.registry import FAMILIES
-from diceaudit.analyses.violations.findings import impossible_games, out_of_turn_games, violations_in
+from diceaudit.analyses.violations.findings import (
+    impossible_games,
+    out_of_turn_games,
+    violations_in,
+)
 from diceaudit.analyses.violations.unused import is_remnant
 from diceaudit.config import Settings
 from diceaudit.rolls.arrays import UNDATED

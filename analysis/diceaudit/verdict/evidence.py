@@ -10,7 +10,12 @@ from diceaudit.analyses.common.analysis import Chapter
 from diceaudit.analyses.common.findings import FamilySummary, rates
 from diceaudit.analyses.common.standard_faults import StandardFault
 from diceaudit.analyses.registry import ANALYSES
-from diceaudit.analyses.violations.findings import FACE_CHECK, IMPOSSIBLE_CHECK, TURN_CHECK, keeps_turns
+from diceaudit.analyses.violations.findings import (
+    FACE_CHECK,
+    IMPOSSIBLE_CHECK,
+    TURN_CHECK,
+    keeps_turns,
+)
 from diceaudit.analyses.violations.unused import unused
 from diceaudit.stats.evidence import LOG_10, Weighed
 from diceaudit.stats.tables import Counts
@@ -69,9 +74,7 @@ def _violation_checks(data: JudgedCohort) -> list[Check]:
     if (faces := unused(data).false_faces).any():
         violations.insert(0, (FACE_CHECK, "games with a number that the dice cannot show", faces))
     if keeps_turns(data):
-        violations.append(
-            (TURN_CHECK, "games in which a seat rolls out of turn", data.turn_faults)
-        )
+        violations.append((TURN_CHECK, "games in which a seat rolls out of turn", data.turn_faults))
     return [
         Check(
             id=name,

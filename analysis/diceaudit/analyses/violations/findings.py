@@ -11,7 +11,12 @@ from diceaudit import wording
 from diceaudit.analyses.common.cohort import CohortData, once_a_cohort
 from diceaudit.analyses.common.page_tables import LISTED
 from diceaudit.analyses.common.tables import result_table
-from diceaudit.analyses.violations.tally import FALSE_FACE, IMPOSSIBLE_ROLL, OUT_OF_TURN, ROLLED_AGAIN
+from diceaudit.analyses.violations.tally import (
+    FALSE_FACE,
+    IMPOSSIBLE_ROLL,
+    OUT_OF_TURN,
+    ROLLED_AGAIN,
+)
 from diceaudit.analyses.violations.unused import earliest_false_faces, is_remnant, unused
 from diceaudit.finding import Finding
 from diceaudit.rolls.arrays import UNDATED
@@ -178,7 +183,7 @@ def find_violations(data: CohortData) -> ViolationFindings:
     return ViolationFindings(impossible_rolls=impossible, record=record)
 
 
-@result_table(kind=str, game_id=str, roll=int, day=date, reason=str)
+@result_table(kind=str, game_id=str, roll=int | None, day=date, reason=str)
 def violations(data: CohortData, found: ViolationFindings) -> pa.Table:
     kinds = [IMPOSSIBLE_ROLL, OUT_OF_TURN] if keeps_turns(data) else [IMPOSSIBLE_ROLL]
     rolls = _earliest(data, *kinds).to_arrow_table()

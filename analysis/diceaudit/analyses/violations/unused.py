@@ -47,7 +47,10 @@ owned AS (
         ) END
 )
 """
-_CELLS = "owned JOIN problems USING (source_id, game_id) WHERE check_name = $check"
+# Doubt about a game's cohort may withhold an all-clear, but must not raise an alarm.
+_CELLS = """
+owned JOIN problems USING (source_id, game_id) WHERE check_name = $check
+    AND (is_stored OR NOT is_alone OR NOT EXISTS (FROM games WHERE games.rule != $rule))"""
 _ANY = """
 SELECT EXISTS (FROM problems WHERE kind != 'conflict')
     OR EXISTS (FROM games WHERE set_aside_by = 'dice')"""

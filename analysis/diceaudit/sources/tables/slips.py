@@ -37,6 +37,7 @@ from diceaudit.sources.tables.raw import RawTable
 
 _FEW_CELLS, _FEW_OF_A_GAME = 2, 0.05
 """More unreadable cells than both are no slips: some column is misunderstood."""
+_TOO_FEW_TO_TELL = 3
 _D10 = Dice(1, 10)
 
 Counts = NDArray[np.int64]
@@ -60,7 +61,7 @@ class _Survey:
         if dice == _D10 and self.counts[0, 0] > 1 and not self.counts[0, 10]:
             return True  # Its 10 is printed as 0.
         if self.unshown < 2:
-            return self.rolls < 3
+            return self.rolls <= _TOO_FEW_TO_TELL
         most = self.unshown > self.rolls / 2 or self.of_other_dice > self.unshown / 2
         return most or other_dice(self.counts, dice, 1 - self.unshown / self.rolls) is not None
 
