@@ -27,6 +27,10 @@ set_aside:
 # The lengths, in rolls, of the sliding windows.
 windows: [12, 24, 36, 60]
 
+# The share of games that the records may lack because of their rolls. An alarm that so few lost
+# games could explain has the cause `either`. 0 says that the records are complete.
+missing_games: 0.05
+
 # Whether a roll out of turn is a fault, in formats that promise turns.
 check_turn_order: true
 
@@ -44,6 +48,12 @@ columns:
 #  total: Score
 date_order:
 separate_ids: false
+
+# How to mend every file: as --newest-first, --opening-rolls (a number, or `players`) and
+# --sorted-dice.
+newest_first: false
+opening_rolls: 0
+sorted_dice: false
 
 # Says on every page that the games are simulated.
 simulated: false

@@ -36,6 +36,7 @@ def audit(
     columns: Mapping[str, str] | None = None,
     date_order: DateOrder | None = None,
     separate_ids: bool | None = None,
+    **reading: Any,
 ) -> "AuditResult":
     """Audits the records, as `diceaudit run` does in a new work folder, but leaves no file.
 
@@ -52,6 +53,8 @@ def audit(
         columns: Which header holds a column, as in `{"total": "Score"}`.
         date_order: How to read dates such as 03/04/2025.
         separate_ids: Whether to keep each file's or table's game ids apart from the rest.
+        reading: The other read options of `diceaudit run`, such as `newest_first=True`,
+            `opening_rolls=4` (or `"players"`) and `sorted_dice=True`.
 
     Raises:
         InputError: An argument cannot be used, or no record can be read.
@@ -72,10 +75,10 @@ def audit(
     from diceaudit.verdict.audit import run_audit
     from diceaudit.verdict.result import AuditResult
 
-    options, settings = (
-        read_options(rule, columns, date_order, separate_ids),
-        _settings(config, alpha),
+    options = read_options(
+        rule, columns, date_order=date_order, separate_ids=separate_ids, **reading
     )
+    settings = _settings(config, alpha)
     with on_compiling(), passing_store(records, options, settings) as store:
         result = AuditResult(run_audit(store, settings), options.rule)
     if result.warnings:
@@ -92,6 +95,7 @@ def assert_consistent(
     columns: Mapping[str, str] | None = None,
     date_order: DateOrder | None = None,
     separate_ids: bool | None = None,
+    **reading: Any,
 ) -> None:
     """For a game's own test suite: fails unless the rolls are consistent with their rule.
 
@@ -118,10 +122,10 @@ def assert_consistent(
     from diceaudit.pipeline.inputs import read_options
     from diceaudit.verdict.objections import objections
 
-    options, settings = (
-        read_options(rule, columns, date_order, separate_ids),
-        _settings(config, alpha),
+    options = read_options(
+        rule, columns, date_order=date_order, separate_ids=separate_ids, **reading
     )
+    settings = _settings(config, alpha)
     with on_compiling(), passing_store(records, options, settings, describe=False) as store:
         found = objections(store, settings, options.rule)
     if found:
@@ -198,14 +202,11 @@ def run(
     workdir: Path,
     show: Callable[["Progress"], None],
     *,
-    rule: str | None = None,
     config: Path | None = None,
-    columns: Mapping[str, str] | None = None,
-    date_order: str | None = None,
-    separate_ids: bool | None = None,
     replace: bool = False,
     cores: int | None = None,
     snakemake: Sequence[str] = (),
+    **reading: Any,
 ) -> "Outcome":
     """The jobs of `audit`, but through Snakemake, into a work folder's store and reports."""
     from diceaudit.config import load_settings
@@ -215,7 +216,7 @@ def run(
     from diceaudit.pipeline.run_folder import RunRequest
 
     # Mistakes in the command are caught before the work folder is made.
-    options = read_options(rule, columns, date_order, separate_ids)
+    options = read_options(**reading)
     load_settings(config, workdir)
     check_named(records)
     with take_lock(workdir) as lock:

@@ -1,5 +1,6 @@
 """The operator's settings, as written in `config.yaml`."""
 
+import re
 import shlex
 from collections.abc import Mapping
 from datetime import date
@@ -17,6 +18,17 @@ Command = Annotated[
     tuple[str, ...],
     BeforeValidator(lambda value: shlex.split(value) if isinstance(value, str) else value),
 ]
+
+
+def _opening_rolls(value: object) -> int | str:
+    if value == "players":
+        return "players"
+    if not re.fullmatch("[0-9]{1,4}", str(value)):
+        raise ValueError("Write a number of rolls, such as 4, or 'players' for one roll each")
+    return int(str(value))
+
+
+OpeningRolls = Annotated[int | str, BeforeValidator(_opening_rolls)]
 
 
 class SettingsGroup(BaseModel):
@@ -63,6 +75,9 @@ class Settings(SettingsGroup):
     date_order: Literal["day-first", "month-first"] | None = None
     separate_ids: bool = False
     """Puts each file's name before its game ids, for files that each count 1, 2, 3."""
+    newest_first: bool = False
+    opening_rolls: OpeningRolls = 0
+    sorted_dice: bool = False
     simulated: bool = False
     """Says on every page that the games are simulated."""
     reply_template: str | None = None
@@ -121,6 +136,14 @@ def checked_settings(
     except ValidationError as error:
         faults = " ".join(_explain(fault) for fault in error.errors()[:5])
         raise InputError(f"{file or 'The config'}: {faults}") from error
+
+
+def checked_setting(name: str, value: object) -> Any:
+    """One setting that was given as an argument."""
+    try:
+        return getattr(Settings.model_validate({name: value}), name)
+    except ValidationError as error:
+        raise InputError(f"{value!r} will not do for {_explain(error.errors()[0])}") from error
 
 
 def _read_yaml(file: Path) -> dict[str, Any]:

@@ -1,19 +1,15 @@
 """The options that say how to read records, shared by `run` and `convert`."""
 
-from collections.abc import Sequence
-from enum import StrEnum
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from inspect import Parameter, signature
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from diceaudit.errors import InputError
-
-
-class DateOrder(StrEnum):
-    DAY_FIRST = "day-first"
-    MONTH_FIRST = "month-first"
-
+from diceaudit.sources.options import ReadOptions
 
 RuleOption = Annotated[
     str | None,
@@ -29,12 +25,27 @@ ColumnOption = Annotated[
         help="Say which header of a table holds a column, as in total=Score. Repeatable.",
     ),
 ]
-DateOrderOption = Annotated[
-    DateOrder | None, typer.Option("--date-order", help="How to read dates such as 03/04/2025.")
-]
 ConfigOption = Annotated[
     Path | None, typer.Option("--config", metavar="FILE", help="The settings, as YAML.")
 ]
+
+
+def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives the command a flag for each read option, which reaches it through its `**reading`."""
+    *parameters, _ = signature(command).parameters.values()
+    for option in (option for option in fields(ReadOptions) if option.metadata):
+        name, takes_value = option.name.replace("_", "-"), option.metadata["metavar"]
+        flag = typer.Option(
+            f"--{name}" if takes_value else f"--{name}/--no-{name}",
+            show_default=False,
+            **option.metadata,
+        )
+        kind = Annotated[str | None, flag] if takes_value else Annotated[bool | None, flag]
+        parameters.append(
+            Parameter(option.name, Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        )
+    command.__signature__ = signature(command).replace(parameters=parameters)  # type: ignore[attr-defined]
+    return command
 
 
 def parse_columns(options: Sequence[str] | None) -> dict[str, str]:

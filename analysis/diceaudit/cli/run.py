@@ -9,9 +9,9 @@ from typer.core import TyperCommand
 from diceaudit.cli.record_options import (
     ColumnOption,
     ConfigOption,
-    DateOrderOption,
     RuleOption,
     parse_columns,
+    with_read_options,
 )
 
 EXIT_ALARM = 3
@@ -33,6 +33,7 @@ class PassingOn(TyperCommand):
         return super().parse_args(ctx, args[:split])
 
 
+@with_read_options
 def run(
     context: typer.Context,
     records: Annotated[
@@ -50,22 +51,14 @@ def run(
         bool, typer.Option("--fail-on-alarm", help="Exit with 3 if the verdict is inconsistent.")
     ] = False,
     column: ColumnOption = None,
-    date_order: DateOrderOption = None,
     replace: Annotated[
         bool,
         typer.Option("--replace", help="Let records replace stored games that they contradict."),
     ] = False,
-    separate_ids: Annotated[
-        bool | None,
-        typer.Option(
-            "--separate-ids/--no-separate-ids",
-            help="Keep each file's game ids apart from the rest.",
-            show_default=False,
-        ),
-    ] = None,
     slurm: Annotated[
         bool, typer.Option("--slurm", help="Spread the jobs over a Slurm cluster.")
     ] = False,
+    **reading: Any,
 ) -> None:
     """Add records to the store, and report on the whole store.
 
@@ -85,11 +78,10 @@ def run(
             rule=rule,
             config=config,
             columns=parse_columns(column) if column else None,
-            date_order=date_order and date_order.value,
-            separate_ids=separate_ids,
             replace=replace,
             cores=cores,
             snakemake=[*(slurm_arguments() if slurm else []), *context.meta["passed_on"]],
+            **reading,
         )
     tell(outcome)
     published = outcome.published

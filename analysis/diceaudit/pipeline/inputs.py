@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from diceaudit.config import Settings, load_settings
-from diceaudit.errors import InputError
+from diceaudit.config import Settings, checked_setting, load_settings
+from diceaudit.errors import InputError, did_you_mean
 from diceaudit.pipeline.run_folder import FoundFile, ReadOptions, RunInputs, RunRequest
 from diceaudit.rules import parse_rule, rule_name
 from diceaudit.sources.discover import STANDARD_INPUT, find_files, save_standard_input
@@ -62,24 +62,23 @@ def record_files(root: Path, request: RunRequest, settings: Settings) -> tuple[F
 
 
 def read_options(
-    rule: str | None,
-    columns: Mapping[str, str] | None,
-    date_order: str | None,
-    separate_ids: bool | None,
+    rule: str | None = None, columns: Mapping[str, str] | None = None, **others: Any
 ) -> ReadOptions:
     """Checked, and with the rule under its one name."""
     if not isinstance(rule, str | None):
         raise InputError(f"rule must be text, such as 'balanced', not {type(rule).__name__}.")
-    if date_order not in (None, "day-first", "month-first"):
-        raise InputError(f"date_order is {date_order!r}. Write 'day-first' or 'month-first'.")
     if not isinstance(columns, Mapping | None):
         raise InputError("columns must be a dict, such as {'total': 'Score'}.")
     if columns:
         from diceaudit.sources.column_names import checked_columns  # Slow to import.
 
         columns = checked_columns({str(name): str(header) for name, header in columns.items()})
+    known = list(vars(ReadOptions()))
+    for name in others.keys() - known:
+        raise TypeError(f"There is no argument {name!r}.{did_you_mean(name, known)}")
+    given = {name: checked_setting(name, v) for name, v in others.items() if v is not None}
     named = None if rule is None else rule_name(parse_rule(rule))
-    return ReadOptions(named, dict(columns or {}), date_order, separate_ids)
+    return ReadOptions(named, dict(columns or {}), **given)
 
 
 def check_named(records: Sequence[Path]) -> None:

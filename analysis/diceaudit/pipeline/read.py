@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from diceaudit.config import Settings
@@ -17,10 +16,10 @@ from diceaudit.errors import InputError
 from diceaudit.pipeline.assignment import assign_rules
 from diceaudit.pipeline.parts import PartWriter
 from diceaudit.pipeline.run_folder import Part, ReadOptions, Run, loads
-from diceaudit.pipeline.survey import ReadShard, ShardRead, Task, content_hash, in_force
-from diceaudit.rules import parse_rule
+from diceaudit.pipeline.survey import ReadShard, ShardRead, Task, content_hash
 from diceaudit.sources.contract import Hints, Reading, SetAside
 from diceaudit.sources.discover import RecordFile
+from diceaudit.sources.mend import hints_for, mended
 from diceaudit.sources.read import read_file
 from diceaudit.store.games import as_stored
 from diceaudit.store.sources import PROBLEMS, Examined, Problem, StoredSource, problem_table
@@ -96,16 +95,13 @@ def _read_source(
     task: Task, settings: Settings, threads: int, sink: _Sink
 ) -> tuple[StoredSource, list[Examined]]:
     source, source_id = task.source, task.source.source_id
-    options = in_force(loads(ReadOptions, source.options), settings)
-    rule = options.rule or settings.rule
-    dice = parse_rule(rule).dice if rule else None
-    hints = Hints(dice, options.columns, options.date_order, threads)
+    options = loads(ReadOptions, source.options).in_force(settings)
+    hints = hints_for(options, options.rule or settings.rule, threads)
+    file = RecordFile(Path(task.path), source.name, task.shown_as)
     games, formats, notes, skipped = 0, set(), dict[str, None](), list[str]()
     examined = Counter[str]()
     try:
-        for reading in _readings(RecordFile(Path(task.path), source.name, task.shown_as), hints):
-            if options.separate_ids:
-                reading = _with_own_ids(reading, source.name)
+        for reading in (mended(each, file, options) for each in _readings(file, hints)):
             if len(reading.games):
                 sink.add_games(reading.games, source_id, options.rule)
                 formats.update(reading.games["format"].unique().to_pylist())
@@ -150,23 +146,3 @@ def _problems_in(reading: Reading, source_id: int) -> list[Problem]:
     failed = [(each.check, found) for each in reading.inspections for found in each.failures]
     rejected = [problem("rejected", None, found) for found in reading.set_aside]
     return rejected + [problem("failed", *failure) for failure in failed]
-
-
-def _with_own_ids(reading: Reading, name: str) -> Reading:
-    prefix = "/".join(filter(None, (name, reading.member))) + "/"
-    ids = reading.games["game_id"]
-    longer = pc.binary_join_element_wise(prefix, ids, "")
-    own_ids = pc.if_else(reading.games["named_after_file"], ids, longer)
-
-    def renamed(found: SetAside) -> SetAside:
-        return found if found.game_id == name else replace(found, game_id=prefix + found.game_id)
-
-    return replace(
-        reading,
-        games=reading.games.set_column(0, "game_id", own_ids),
-        set_aside=[renamed(found) for found in reading.set_aside],
-        inspections=[
-            replace(each, failures=[renamed(found) for found in each.failures])
-            for each in reading.inspections
-        ],
-    )

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 
 from diceaudit.config import Schedule, Settings
+from diceaudit.sources.options import ReadOptions as ReadOptions
 from diceaudit.workspace import Workspace
 
 DISK_FULL_STATUS = 28
@@ -34,24 +35,6 @@ def dumps(value: Any) -> str:
 def loads(kind: type[Value], text: str) -> Value:
     # Python's own JSON carries file names that are not valid Unicode; Pydantic's does not.
     return TypeAdapter(kind).validate_python(json.loads(text))
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """How to read files. They stay with each file, until it is named again with others."""
-
-    rule: str | None = None
-    columns: dict[str, str] = field(default_factory=dict)
-    date_order: str | None = None
-    separate_ids: bool | None = None
-
-    def over(self, earlier: "ReadOptions") -> "ReadOptions":
-        return ReadOptions(
-            self.rule or earlier.rule,
-            earlier.columns | self.columns,
-            self.date_order or earlier.date_order,
-            earlier.separate_ids if self.separate_ids is None else self.separate_ids,
-        )
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 import hashlib
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from pathlib import Path
 
 from diceaudit.config import Settings
-from diceaudit.pipeline.inputs import parts_of
+from diceaudit.pipeline.inputs import parts_of, stamp
 from diceaudit.pipeline.run_folder import FoundFile, Part, ReadOptions, Run, RunInputs, dumps, loads
 from diceaudit.pipeline.sharding import share_out
 from diceaudit.rules import Dice, parse_rule
@@ -25,6 +25,7 @@ from diceaudit.store.sources import (
     StoredSource,
     read_files,
     read_sources,
+    sources_sharing,
     sources_with,
 )
 
@@ -84,19 +85,12 @@ def survey(run: Run) -> None:
     with open_or_empty(inputs.workspace.store) as store:
         surveyor = _Surveyor(inputs, read_sources(store), read_files(store))
         conflicting, rejecting = sources_with(store, "conflict"), sources_with(store, "rejected")
-        forgotten = read_forgotten(store)
-    tasks, result = surveyor.plan(conflicting, rejecting)
+        forgotten, sharing = read_forgotten(store), sources_sharing(store)
+    tasks, result = surveyor.plan(conflicting, rejecting, sharing)
     for number, (shard, threads) in enumerate(_shards(tasks, inputs.workers)):
         run.save(f"read/{number}.plan", ReadShard(tuple(shard), inputs.settings, forgotten))
         result.threads.append(threads)
     run.save("survey", result)
-
-
-def in_force(options: ReadOptions, settings: Settings) -> ReadOptions:
-    """A file's options over those of the config. Its `rule` stays the one that was given."""
-    return options.over(
-        ReadOptions(None, settings.columns, settings.date_order, settings.separate_ids)
-    )
 
 
 def content_hash(path: str) -> str:
@@ -125,7 +119,9 @@ class _Surveyor:
         for file in files.values():
             self.paths[file.source_id].append(file.path)
 
-    def plan(self, conflicting: set[int], rejecting: set[int]) -> tuple[list[Task], Survey]:
+    def plan(
+        self, conflicting: set[int], rejecting: set[int], sharing: set[int]
+    ) -> tuple[list[Task], Survey]:
         known, fresh = self._by_content()
         superseded = {
             source_id
@@ -138,9 +134,11 @@ class _Surveyor:
         for task in revisited:
             stored = self.sources[task.source.source_id]
             if task.source.reading_key != stored.reading_key:
-                apart = (json.loads(each.reading_key)["apart"] for each in (stored, task.source))
-                self.result.withdrawals.append(Withdrawal(stored.source_id, len(set(apart)) > 1))
+                remade = _remakes_games(stored.reading_key, task.source.reading_key)
+                self.result.withdrawals.append(Withdrawal(stored.source_id, remade))
         retrying = self.inputs.request.replace or self.result.withdrawals
+        # Which other files had a part in a shared game is not kept, so all are asked again.
+        rebuilding = any(w.shared_too and w.source_id in sharing for w in self.result.withdrawals)
         for task in revisited:
             source, stored = task.source, self.sources[task.source.source_id]
             relabelled = source.label != stored.label
@@ -151,6 +149,7 @@ class _Surveyor:
                 tasks.append(Task(task.path, source))
             elif (
                 stored.problem
+                or rebuilding
                 or source.reading_key != stored.reading_key
                 or (retrying and source.source_id in conflicting)
             ):
@@ -158,6 +157,7 @@ class _Surveyor:
             else:
                 self.result.unchanged += 1
                 self.result.relabelled += [source] if source != stored else []
+        tasks += self._lying_elsewhere(known) if rebuilding else []
         troubled = conflicting | rejecting | {i for i, s in self.sources.items() if s.problem}
         self.result.gone = sorted(i for i in troubled - known.keys() if not self._elsewhere(i))
         self.result.superseded = sorted(superseded)
@@ -204,6 +204,8 @@ class _Surveyor:
             self._note(copy, source_id)
         name = name or self._free_name(file)
         reading = dumps(options), self._reading_key(options)
+        if before and _remakes_games(earlier.reading_key, reading[1]) and name == earlier.name:
+            self.result.withdrawals.append(Withdrawal(earlier.source_id, True, only_repeated=True))
         label = file.shown_as or printable(file.path)
         source = StoredSource(source_id, label, sha256, file.bytes, name, *reading)
         return Task(file.path, source, file.shown_as)
@@ -219,6 +221,14 @@ class _Surveyor:
         label = min(here + elsewhere, key=_plainness)
         reading = {"options": dumps(options), "reading_key": self._reading_key(options)}
         return Task(copies[0].path, replace(source, label=label, **reading))  # type: ignore[arg-type]
+
+    def _lying_elsewhere(self, known: Container[int]) -> Iterator[Task]:
+        """The sources outside this run that can be read again just as they were."""
+        for source_id, source in self.sources.items():
+            paths = [] if source_id in known else self._elsewhere(source_id)
+            same = [path for path in paths if stamp(Path(path))[0] == self.files[path].stamp]
+            if same and source.reading_key == self._reading_key(loads(ReadOptions, source.options)):
+                yield Task(same[0], source)
 
     def _elsewhere(self, source_id: int) -> list[str]:
         """Where it still lies, outside the files of this run."""
@@ -240,10 +250,20 @@ class _Surveyor:
 
     def _reading_key(self, options: ReadOptions) -> str:
         settings = self.inputs.settings
-        full, rule = in_force(options, settings), options.rule or settings.rule
+        full, rule = options.in_force(settings), options.rule or settings.rule
         dice = parse_rule(rule).dice if rule else Dice()
         how = [options.rule, str(dice), full.columns, full.date_order]
-        return json.dumps({"how": how, "apart": full.separate_ids}, sort_keys=True)
+        key = {"how": how, "apart": full.separate_ids}
+        told = ("rule", "columns", "date_order", "separate_ids")
+        # Only those in use are named, so that a new option leaves every stored key as it is.
+        key |= {name: value for name, value in vars(full).items() if value and name not in told}
+        return json.dumps(key, sort_keys=True)
+
+
+def _remakes_games(before: str, after: str) -> bool:
+    """Whether a game that is read under one reading key would clash with itself under the other."""
+    one, other = (json.loads(key) | {"how": None} for key in (before, after))
+    return bool(one != other)
 
 
 def _plainness(path: str) -> tuple[int, str]:

@@ -12,11 +12,13 @@ import pyarrow.compute as pc
 from diceaudit.errors import InputError
 from diceaudit.rolls.schema import GROUP_PREFIX
 from diceaudit.rules import parse_rule
-from diceaudit.sources.contract import Hints, Reading, SetAside
+from diceaudit.sources.contract import Reading, SetAside
 from diceaudit.sources.discover import RecordFile
 from diceaudit.sources.export import extra_columns, roll_tables, write_csv
 from diceaudit.sources.fit import misfit_rows
+from diceaudit.sources.mend import hints_for, mended
 from diceaudit.sources.modes import resolve_rule
+from diceaudit.sources.options import ReadOptions
 from diceaudit.sources.read import read_file
 from diceaudit.sources.spool import Spool
 
@@ -28,9 +30,15 @@ class Conversion:
     """Games are held back until every file is read, as they decide the table's columns."""
 
     def __init__(
-        self, hints: Hints, modes: Mapping[str, str], rule: str | None, say: Callable[[str], None]
+        self,
+        options: ReadOptions,
+        modes: Mapping[str, str],
+        rule: str | None,
+        say: Callable[[str], None],
+        threads: int = 1,
     ) -> None:
-        self._hints, self._modes, self._rule, self._say = hints, modes, rule, say
+        self._options, self._modes, self._rule, self._say = options, modes, rule, say
+        self._hints = hints_for(options, rule, threads)
         self._held = Spool()
         self._extras: set[str] = set()
         self._written: dict[str, tuple[int, bool]] = {}
@@ -39,7 +47,9 @@ class Conversion:
 
     def add(self, file: RecordFile) -> None:
         try:
-            readings = Spool(read_file(file, self._hints))
+            readings = Spool(
+                mended(each, file, self._options) for each in read_file(file, self._hints)
+            )
         except InputError as error:
             self._skip(str(error))
             return

@@ -28,6 +28,8 @@ class Withdrawal:
 
     source_id: int
     shared_too: bool
+    only_repeated: bool = False
+    """Its file has changed as well, so the games that the file has lost must stay."""
 
 
 class Comparison:
@@ -131,6 +133,7 @@ class Comparison:
     ) -> None:
         ids = sorted(origins, key=lambda source_id: preference(origins[source_id]))
         unread, withdrawn = set(failed), {each.source_id: each.shared_too for each in withdrawals}
+        partly = {each.source_id for each in withdrawals if each.only_repeated}
         columns = {
             "source_id": pa.array(ids, pa.int32()),
             "rank": pa.array(range(len(ids)), pa.int64()),
@@ -139,6 +142,7 @@ class Comparison:
             "superseded": pa.array([origins[each].superseded for each in ids], pa.bool_()),
             "failed": pa.array([each in unread for each in ids], pa.bool_()),
             "withdraws_shared": pa.array([withdrawn.get(each) for each in ids], pa.bool_()),
+            "only_repeated": pa.array([each in partly for each in ids], pa.bool_()),
         }
         self._connection.register("origins", pa.table(columns))
 
@@ -150,14 +154,15 @@ class Comparison:
 
 
 _PREPARE = """
-CREATE TEMP TABLE dropped AS
-SELECT game_id, true AS retract FROM games JOIN origins USING (source_id)
-WHERE withdraws_shared IS NOT NULL AND (withdraws_shared OR NOT shared);
-
 CREATE TEMP TABLE keys AS
 SELECT game_id, part, record, source_id, named_after_file, failed,
     failed OR rule IS NULL AS unusable
 FROM parts JOIN origins USING (source_id);
+
+CREATE TEMP TABLE dropped AS
+SELECT game_id, true AS retract FROM games JOIN origins USING (source_id)
+WHERE withdraws_shared IS NOT NULL AND (withdraws_shared OR NOT shared)
+    AND (NOT only_repeated OR game_id IN (SELECT game_id FROM keys WHERE NOT failed));
 """
 
 # A file that is one game is not the game of the same name from some other file.

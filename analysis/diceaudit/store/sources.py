@@ -80,6 +80,12 @@ def sources_with(connection: DuckDBPyConnection, kind: str) -> set[int]:
     return {source_id for (source_id,) in rows.fetchall()}
 
 
+def sources_sharing(connection: DuckDBPyConnection) -> set[int]:
+    """The sources of games that other sources have shown too."""
+    rows = connection.sql("SELECT DISTINCT source_id FROM games WHERE shared")
+    return {source_id for (source_id,) in rows.fetchall()}
+
+
 def put_sources(connection: DuckDBPyConnection, sources: Sequence[StoredSource]) -> None:
     delete_for(connection, "sources", [source.source_id for source in sources])
     _insert(connection, "sources", [vars(source) for source in sources])
