@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from diceaudit.errors import InputError
+from diceaudit.machine import machine_faults
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -79,7 +80,7 @@ def audit(
         rule, columns, date_order=date_order, separate_ids=separate_ids, **reading
     )
     settings = _settings(config, alpha)
-    with on_compiling(), passing_store(records, options, settings) as store:
+    with machine_faults(), on_compiling(), passing_store(records, options, settings) as store:
         result = AuditResult(run_audit(store, settings), options.rule)
     if result.warnings:
         warnings.warn("\n".join(result.warnings), stacklevel=2)
@@ -126,7 +127,11 @@ def assert_consistent(
         rule, columns, date_order=date_order, separate_ids=separate_ids, **reading
     )
     settings = _settings(config, alpha)
-    with on_compiling(), passing_store(records, options, settings, describe=False) as store:
+    with (
+        machine_faults(),
+        on_compiling(),
+        passing_store(records, options, settings, describe=False) as store,
+    ):
         found = objections(store, settings, options.rule)
     if found:
         raise AssertionError("\n".join(found))
@@ -180,7 +185,7 @@ def ticket(
     from diceaudit.tickets.service import open_service
 
     request = read_request(rolls, counts, game, player, claims, rule, seat, players, excerpt)
-    with on_compiling(), open_service(workdir, config) as service:
+    with machine_faults(), on_compiling(), open_service(workdir, config) as service:
         return service.answer(request)
 
 
@@ -193,8 +198,8 @@ def ticket_batch(
     from diceaudit.tickets.intake.arguments import read_request
     from diceaudit.tickets.service import open_service
 
-    with on_compiling(), open_service(workdir, config) as service:
-        yield lambda **arguments: service.answer(read_request(**arguments))
+    with machine_faults(), on_compiling(), open_service(workdir, config) as service:
+        yield machine_faults()(lambda **arguments: service.answer(read_request(**arguments)))
 
 
 def run(
@@ -219,7 +224,7 @@ def run(
     options = read_options(**reading)
     load_settings(config, workdir)
     check_named(records)
-    with take_lock(workdir) as lock:
+    with machine_faults(), take_lock(workdir) as lock:
         named = tuple(str(locate_named(record, workdir)) for record in records)
         request = RunRequest(named, str(config.absolute()) if config else None, options, replace)
         return run_dag(workdir, request, lock, show, cores, snakemake)
@@ -233,7 +238,7 @@ def demo(workdir: Path, show: Callable[["Progress"], None]) -> "Outcome":
     from diceaudit.pipeline.run_folder import RunRequest
 
     root = demo_folder(workdir)
-    with take_lock(root) as lock:
+    with machine_faults(), take_lock(root) as lock:
         stock_demo_store(root)
         return run_dag(root, RunRequest(demo=True), lock, show)
 

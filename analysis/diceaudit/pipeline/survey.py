@@ -10,6 +10,7 @@ from itertools import chain, count
 from pathlib import Path
 
 from diceaudit.config import Settings
+from diceaudit.machine import raise_if_machine
 from diceaudit.pipeline.inputs import parts_of, stamp
 from diceaudit.pipeline.run_folder import FoundFile, Part, ReadOptions, Run, RunInputs, dumps, loads
 from diceaudit.pipeline.sharding import share_out
@@ -101,7 +102,8 @@ def content_hash(path: str) -> str:
             with part.open("rb") as stream:
                 while block := stream.read(4 << 20):
                     digest.update(block)
-    except OSError:
+    except OSError as error:
+        raise_if_machine(error)
         return ""
     return digest.hexdigest()
 
@@ -262,8 +264,8 @@ class _Surveyor:
 
 def _remakes_games(before: str, after: str) -> bool:
     """Whether a game that is read under one reading key would clash with itself under the other."""
-    one, other = (json.loads(key) | {"how": None} for key in (before, after))
-    return bool(one != other)
+    one, other = json.loads(before), json.loads(after)
+    return any(one.get(name) != other.get(name) for name in ("apart", *vars(ReadOptions())))
 
 
 def _plainness(path: str) -> tuple[int, str]:

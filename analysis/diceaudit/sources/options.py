@@ -1,7 +1,7 @@
 """The options that say how to read a file.
 
-A field here, with its namesake in `Settings`, is a flag of `run` and `convert`, an argument of the
-API and a key of the config, and is remembered with each file. This module must stay quick to import.
+A field here, with its namesake in `Settings`, is a flag of `run` and `convert`, an argument of
+the API and a key of the config, and is remembered with each file. Keep this quick to import.
 """
 
 from dataclasses import dataclass, field, fields
