@@ -25,7 +25,7 @@ from tests.dealing import deal, games
 
 (PRIMES,) = example.ANALYSIS.families
 RULES = ("independent", "balanced", "colonist-balanced", "independent:dice=d20", "deck:dice=3d6")
-LATER_WEIGHTS = {"suspects": 0.03}
+LATER_WEIGHTS = {"suspects": 0.03, "idle": 0.01}
 WITH_THE_EXAMPLE = """
 import json, sys
 from diceaudit.analyses import catalogue

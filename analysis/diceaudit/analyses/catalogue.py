@@ -10,6 +10,7 @@ ANALYSIS_MODULES = (
     "violations",
     "order",
     "position",
+    "idle",
     "sevens_per_seat",
     "histogram_error",
     "droughts",

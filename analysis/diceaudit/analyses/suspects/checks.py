@@ -27,7 +27,7 @@ def suspect_checks(data: CohortData) -> list[Checks]:
     for scan in scans(data):
         listed = outstanding(data)[scan.kind][:OWN_CHECKS]
         checks += [_own_check(scan, winner) for winner in listed]
-        checks.append(_others_check(data, scan, listed))
+        checks.append(_others_check(scan, listed))
     return checks
 
 
@@ -41,15 +41,15 @@ def _own_check(scan: Scan, winner: Winner) -> Checks:
     return Precomputed(stake, [name], _floored(path), distance, subjects=[winner.id])
 
 
-def _others_check(data: CohortData, scan: Scan, listed: list[Winner]) -> Checks:
+def _others_check(scan: Scan, listed: list[Winner]) -> Checks:
     share = SHARE - sum(float(np.exp(winner.log_stake)) for winner in listed)
     ids, path = {winner.id for winner in listed}, scan.others
     if held := [winner.held for winner in scan.winners if winner.id not in ids]:
         together = Held(*map(np.concatenate, zip(*held, strict=True)))
         path = np.logaddexp(path, together.path(len(path)))
     name = f"{scan.kind}s-alone", f"the rolls of single {scan.kind}s"
-    deviance, freedom = data.sums[f"{scan.kind}_spread"].sum(axis=0)
-    distance = _counts(2 * deviance / DEVIANCE_UNIT, freedom, scan.subjects)
+    deviance, freedom = scan.spread
+    distance = _counts(2 * deviance / DEVIANCE_UNIT, freedom, freedom)
     return Precomputed(share, [name], _floored(path - np.log(share)), distance)
 
 

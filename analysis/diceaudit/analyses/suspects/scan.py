@@ -59,6 +59,8 @@ class Scan:
     rest: Floats
     rest_spread: Whole
     """The cells, and the deviance and its freedom, of all but the winners, by day."""
+    spread: Whole
+    """Of all, over all days."""
     others: Floats
     """The log of what the subjects that are not winners hold, by day."""
     winners: list[Winner] = field(default_factory=list)
@@ -70,23 +72,20 @@ class Scan:
 
 @once_a_cohort
 def scans(data: CohortData) -> list[Scan]:
-    """Of the games, and of the players if any is named."""
-    if "subject_cells" not in data.sums:
-        return []
+    """Of the games, and of the players even if there are none: later ones must change no stake."""
     games = _begun(data, "game", data.sums["games"])
     _settle(data, games, _rows(data, "game_id", "odd_games"))
-    if "player_spread" not in data.sums:
-        return [games]
     players = _begun(data, "player", _new_players(data))
-    for rows in _player_parts(data):
+    for rows in _player_parts(data, players):
         _settle(data, players, rows)
     return [games, players]
 
 
 def _begun(data: CohortData, kind: Kind, newcomers: Whole) -> Scan:
+    days = len(newcomers)
     cells = data.sums["subject_cells"] / np.array([[1], [UNIT]])
-    spread = data.sums[f"{kind}_spread"].copy()
-    return Scan(kind, newcomers, cells, spread, np.full(len(newcomers), -np.inf))
+    spread = data.sums.arrays.get(f"{kind}_spread", np.zeros((days, 2), np.int64))
+    return Scan(kind, newcomers, cells, spread.copy(), spread.sum(axis=0), np.full(days, -np.inf))
 
 
 def _rows(data: CohortData, subject: str, table: str, condition: str = "true") -> pa.Table:
@@ -103,9 +102,9 @@ def _new_players(data: CohortData) -> Whole:
     return np.bincount(days, minlength=len(data.sums.days))
 
 
-def _player_parts(data: CohortData) -> Iterator[pa.Table]:
+def _player_parts(data: CohortData, scan: Scan) -> Iterator[pa.Table]:
     """Each holds all the rows of its players. The freedom is about the number of cells stored."""
-    parts = 1 + int(data.sums["player_spread"][:, 1].sum()) // CELLS_AT_ONCE
+    parts = 1 + int(scan.spread[1]) // CELLS_AT_ONCE
     for part in range(parts):
         yield _rows(data, "player", "seat_cells", f"hash(player) % {parts} = {part}")
 
