@@ -1,13 +1,14 @@
 """Sound dice: how often the audit ever alarms, and what it says when games were lost."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from multiprocessing import get_context
 
 import numpy as np
 
 from benchmarks.sensitivity import awkward
+from benchmarks.sensitivity.hostile import DAYS, GAMES, HostileTrial
 from benchmarks.sensitivity.tables import markdown
 from benchmarks.sensitivity.trial import Trial, runs
 from diceaudit.simulation.scene import Scene
@@ -68,6 +69,11 @@ AWKWARD = [
     Trial("deck:dice=d4", 500, about="A bag of four, where games often match by chance"),
 ]
 
+HOSTILE = [
+    HostileTrial(rule, GAMES, about="Times, endings and groups follow the dice", looks=DAYS)
+    for rule in ("balanced", "independent")
+]
+
 LOST = [
     Trial(
         rule,
@@ -90,6 +96,10 @@ def awkward_table(scale: float) -> str:
     return _alarm_table(["Rule", "Records"], AWKWARD, runs(20, scale), map)
 
 
+def hostile_table(scale: float) -> str:
+    return _alarm_table(["Rule", "Records"], HOSTILE, runs(100, scale), map)
+
+
 def lost_table(scale: float) -> str:
     rows = []
     for trial in LOST:
@@ -105,7 +115,7 @@ def lost_table(scale: float) -> str:
     return markdown([*header, "That name the loss"], rows)
 
 
-def _alarm_table(header: list[str], trials: list[Trial], numbers: range, each: Callable) -> str:
+def _alarm_table(header: list[str], trials: Sequence[Trial], numbers: range, each: Callable) -> str:
     rows = []
     for trial in trials:
         counts = [trial.games, trial.looks, len(numbers), sum(each(trial.alarms, numbers))]

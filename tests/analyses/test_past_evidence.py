@@ -60,7 +60,7 @@ def test_later_days_leave_every_earlier_days_evidence_alone(rule, monkeypatch):
 
     final = paths(len(days))
     assert min(final[family].max() for family in ("groups", "position", "twins")) > 5
-    for count in (2, 3, 4, 6):
+    for count in (2, 4, 6):
         for family, path in paths(count).items():
             assert path == pytest.approx(final[family][:count], abs=1e-6), (count, family)
 

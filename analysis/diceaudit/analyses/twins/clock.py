@@ -34,6 +34,7 @@ def _tally_days(rule: Rule, rolls: Rolls) -> Sums:
     _, firsts, moment_of = np.unique(moments[timed], return_index=True, return_inverse=True)
     first = timed[firsts[moment_of]]
     guesses = np.full(len(rolls), NO_CONTEXT, np.int64)
-    shared = rolls.game_of[first] != rolls.game_of[timed]
+    # A game has times only if it outlasts its first second, which the rolls in it may decide.
+    shared = (rolls.game_of[first] != rolls.game_of[timed]) & (rolls.seconds[timed] > 0)
     guesses[timed[shared]] = batch.replay.outcomes[first[shared]]
     return Sums(days, {"same_second": batch.match_table(guesses)})
