@@ -122,7 +122,9 @@ SELECT
     rule,
     player_ids[seat] AS player_id,
     started_at,
-    started_at::TIMESTAMP + to_seconds(nullif({_unpacked("seconds", 2)}, 65535)) AS rolled_at,
+    started_at::TIMESTAMP + to_seconds(CASE WHEN octet_length(seconds) = 2 * rolls
+        THEN nullif({_unpacked("seconds", 2)}, 65535)
+        ELSE nullif({_unpacked("seconds", 4)}, 4294967295) END) AS rolled_at,
     completed
 FROM (SELECT *, unnest(range(1, rolls + 1)) AS n FROM games WHERE rule IS NOT NULL)
 """
