@@ -67,6 +67,8 @@ class Reading:
     """The file within an archive that this came from. Two members may hold the same game."""
     skipped: Sequence[str] = ()
     """Why `member` could not be read, in a message that names it."""
+    counts_from_zero: bool = False
+    """The file numbers rolls from 0, as one in which its games go on will too."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,61 @@
+"""How records were put together into games, where that took more than their ids and indexes."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from diceaudit.store.connection import view_parquet
+
+ALIAS, REPEAT, TIMES, FROM_ZERO, PIECE = "alias", "repeat", "times", "from zero", "piece"
+_NOTES = {
+    ALIAS: "Games that another record has under another id count once",
+    REPEAT: "Rolls that only repeat other games end to end are left out",
+    TIMES: "Games in several records are joined by the times of their rolls",
+    FROM_ZERO: "Games that go on in another record are counted from 0 there too",
+    PIECE: "Games go on from file to file, as --join-files says",
+}
+
+
+class Join(NamedTuple):
+    """A row of `joins`."""
+
+    game_id: str
+    how: str
+    source: str | None = None
+    """The name of the one source that this is about."""
+    other_id: str | None = None
+    """What that source calls the game."""
+    rolls: int | None = None
+    """The length of a piece, gaps included."""
+    started_at: datetime | None = None
+
+
+JOINS = pa.schema(
+    [(name, pa.string()) for name in Join._fields[:4]]
+    + [("rolls", pa.int64()), ("started_at", pa.timestamp("us"))]
+)
+
+NOTES_BY_SOURCE = f"""
+SELECT source_id, list(note ORDER BY note) AS join_notes FROM (
+    SELECT source_id,
+        CASE how {" ".join(f"WHEN '{how}' THEN '{note}'" for how, note in _NOTES.items())} END
+        || ': ' || min(coalesce('''' || other_id || ''' is ', '') || '''' || game_id || '''')
+        || CASE count(*) WHEN 1 THEN '.' ELSE format(' and {{:,}} more.', count(*) - 1) END AS note
+    FROM (
+        SELECT source_id, how, game_id, CASE how WHEN '{ALIAS}' THEN other_id END AS other_id
+        FROM joins JOIN sources ON source = name
+        UNION SELECT source_id, how, game_id, NULL FROM joins JOIN games USING (game_id)
+        WHERE source IS NULL
+    ) GROUP BY source_id, how
+) GROUP BY source_id
+"""
+
+
+def put_joins(connection: DuckDBPyConnection, joins: Path) -> None:
+    """In place of those that are stored. A merge that changes none writes no file."""
+    if joins.exists():
+        view_parquet(connection, "joined", [joins])
+        connection.execute("DELETE FROM joins; INSERT INTO joins FROM joined")
