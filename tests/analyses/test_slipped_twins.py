@@ -1,4 +1,4 @@
-"""Twin streams that are out of step by one die."""
+"""Twin streams that are out of step by one die, and the limits of the search."""
 
 from itertools import product
 
@@ -6,18 +6,22 @@ import numpy as np
 import pytest
 
 from diceaudit.analyses.scoring import score_games
+from diceaudit.analyses.twins import search
 from diceaudit.analyses.twins.checks import log_stake
 from diceaudit.analyses.twins.findings import find_twins, twins_of, twins_sentence
 from diceaudit.analyses.twins.stretches import WINDOW, Match, span
 from diceaudit.config import Settings
+from diceaudit.rolls.games import to_table
 from diceaudit.rules import parse_rule
 from diceaudit.stats.evalues import rank_weights
 from diceaudit.verdict.memory import cohort_of
-from tests.dealing import games
+from tests.dealing import game
 
 
 def paired(streams):
-    return games(list(zip(dice[::2], dice[1::2], strict=False)) for dice in streams)
+    """Ten games a day."""
+    rolls = (list(zip(dice[::2], dice[1::2], strict=False)) for dice in streams)
+    return to_table(game(f"g{n:04}", own, day=n // 10) for n, own in enumerate(rolls))
 
 
 def throws(count, dice=140, sides=6):
@@ -70,3 +74,15 @@ def test_the_stakes_in_step_and_out_of_step_are_within_one_budget():
     # Lengths from 5 to 24 hold 1/5 - 1/25 of the stakes, and the first 30 starts 1 - 10/49.
     assert staked / rank_weights(np.array(1)) == pytest.approx(2 * 0.16 * (39 / 49) ** 2)
     assert 2 / shortest <= 1
+
+
+@pytest.mark.parametrize("limit", ["MAX_SHARED_KEYS", "MAX_TWIN_PAIRS"])
+def test_later_twins_do_not_push_an_early_one_past_the_limit(monkeypatch, limit):
+    monkeypatch.setattr(search, limit, 3)
+    monkeypatch.setattr(search, "KEYS_AT_ONCE", 500)
+    streams = throws(50)
+    streams[49] = streams[48][:16] + streams[49][16:]
+    later = streams + streams[:40]
+    for history, capped in ((streams, False), (later, True)):
+        pairs, cut = search.twin_candidates(cohort_of(paired(history), "independent").games)
+        assert (("g0049", "g0048") in pairs, cut) == (True, capped)

@@ -1,49 +1,61 @@
-"""Finds the stored games that share a key."""
+"""Finds the stored games that share a key.
+
+Each limit keeps the earliest days, so that later games cannot push a twin out of the evidence.
+"""
 
 from diceaudit.store.cohort import CohortGames
 
 KEYS_AT_ONCE = 2_000_000
 MAX_SHARED_KEYS = 20_000
 MAX_TWIN_PAIRS = 3_000
+"""Of those with several keys, and as many again with one, which are often chance."""
 
 
 def twin_candidates(games: CohortGames) -> tuple[list[tuple[str, str]], bool]:
     """(later, earlier) pairs of games that share a key, and whether some were left out."""
+    shared = _shared_keys(games, "0")
+    if many := len(shared) > MAX_SHARED_KEYS:
+        # The day on which a key came for the second time is slow to find, and seldom needed.
+        shared = _shared_keys(games, "min(day, 2)[2]")[:MAX_SHARED_KEYS]
+    pairs, capped = _pairs_sharing(games, shared)
+    return pairs, many or capped
+
+
+def _shared_keys(games: CohortGames, rank: str) -> list[int]:
+    """In order of `rank`, which is SQL. Of those past the limit, only some."""
     ((count,),) = games.query(
         "SELECT coalesce(sum(len(keys)), 0) FROM stretch_keys WHERE {cohort}"
     ).fetchall()
-    shared: list[int] = []
+    shared: list[tuple[int, int]] = []
     # In slices of the keys' range, so that memory does not grow with the store.
     slices = 1 + int(count) // KEYS_AT_ONCE
     for part in range(slices):
-        found = games.query(
-            """
-            SELECT key FROM (SELECT unnest(keys) AS key FROM stretch_keys WHERE {cohort})
+        shared += games.query(
+            f"""
+            SELECT {rank} AS rank, key
+            FROM (SELECT unnest(keys) AS key, day FROM stretch_keys WHERE {{cohort}})
             WHERE (key & 65535) % $slices = $part
-            GROUP BY key HAVING count(*) > 1 ORDER BY key LIMIT $most""",
+            GROUP BY key HAVING count(*) > 1 ORDER BY rank, key LIMIT $most""",
             slices=slices,
             part=part,
-            most=MAX_SHARED_KEYS // slices,
-        )
-        shared += [key for (key,) in found.fetchall()]
-    pairs = _pairs_sharing(games, shared)
-    capped = len(pairs) > MAX_TWIN_PAIRS or len(shared) >= MAX_SHARED_KEYS // slices * slices
-    return pairs[:MAX_TWIN_PAIRS], capped
+            most=MAX_SHARED_KEYS + 1,
+        ).fetchall()
+    return [key for _, key in sorted(shared)]
 
 
 def twin_candidates_of(games: CohortGames, game_id: str) -> list[tuple[str, str]]:
     keys = games.query(
         "SELECT unnest(keys) FROM stretch_keys WHERE {cohort} AND game_id = $id", id=game_id
     )
-    return _pairs_sharing(games, [key for (key,) in keys.fetchall()], game_id)
+    return _pairs_sharing(games, [key for (key,) in keys.fetchall()], game_id)[0]
 
 
 def _pairs_sharing(
     games: CohortGames, keys: list[int], game_id: str | None = None
-) -> list[tuple[str, str]]:
-    """Pairs each holder of a key with its first. Pairs with one key, often chance, go last."""
+) -> tuple[list[tuple[str, str]], bool]:
+    """Pairs each holder of a key with its first, and says whether some were left out."""
     if not keys:
-        return []
+        return [], False
     found = games.query(
         """
         WITH held AS MATERIALIZED (
@@ -57,11 +69,14 @@ def _pairs_sharing(
             WHERE game_id <> earlier
             UNION ALL SELECT game_id, game_id, day FROM held WHERE times > 1
         )
-        SELECT game_id, earlier FROM pairs
+        SELECT game_id, earlier,
+            row_number() OVER (PARTITION BY count(*) = 1 ORDER BY day, game_id, earlier) AS place
+        FROM pairs
         WHERE $id::VARCHAR IS NULL OR $id IN (game_id, earlier) GROUP BY game_id, earlier, day
-        ORDER BY count(*) = 1, day, game_id, earlier LIMIT $most""",
+        QUALIFY place <= $most ORDER BY count(*) = 1, place""",
         keys=keys,
         id=game_id,
         most=MAX_TWIN_PAIRS + 1,
-    )
-    return found.fetchall()
+    ).fetchall()
+    pairs = [(later, earlier) for later, earlier, place in found if place <= MAX_TWIN_PAIRS]
+    return pairs, len(pairs) < len(found)
