@@ -11,13 +11,15 @@ from numpy.typing import NDArray
 
 from diceaudit.rolls import people
 from diceaudit.rolls.columns import encoded, flags
+from diceaudit.rolls.conventions import Conventions, IndexUse, Signs
 from diceaudit.rolls.dates import NO_TIME, SECOND
 from diceaudit.rolls.game_rows import GameRows, Mask
 from diceaudit.rolls.games import GAMES, UNKNOWN_SECOND, assemble, offsets_of, pack
 from diceaudit.rolls.grouping import check_length
-from diceaudit.rolls.ordering import Reject, in_order
+from diceaudit.rolls.ordering import Ordering
 from diceaudit.rolls.payoffs import read_payoffs
 from diceaudit.rolls.remarks import Remarks, SetAside
+from diceaudit.rolls.repeats import Reject
 from diceaudit.rolls.schema import PAYOFFS
 from diceaudit.rolls.table import RollTable
 from diceaudit.rolls.values import shown
@@ -35,6 +37,8 @@ class Assembler:
     format: str
     table: RollTable
     remarks: Remarks
+    conventions: Conventions
+    signs: Signs
 
     def __call__(self, rows: pa.Table) -> Assembled:
         """`rows` hold whole games, in any order."""
@@ -51,7 +55,7 @@ class Assembler:
         if faults.null_count < len(faults):
             for row in batch.firsts(flags(faults.is_valid())):
                 reject(batch, row, faults[row].as_py())
-        batch = in_order(batch, self.table, self.remarks, reject)
+        batch = Ordering(self.table, self.conventions, self.remarks, self.signs)(batch, reject)
         if not len(batch.ids):
             return Assembled(GAMES.empty_table(), list(set_aside.values()))
         games = self._games(batch, reject)
@@ -92,7 +96,7 @@ class Assembler:
         self.remarks.add(
             "Games with missing rolls, which stay gaps", lines[batch.starts[jumps & ordered]]
         )
-        indexed = "roll_index" in batch and not self.table.index_runs_on
+        indexed = "roll_index" in batch and self.conventions.index is IndexUse.COUNTS
         turns = numbered & ordered & (batch.highest(batch["roll_index"]) >= 0 if indexed else False)
         started_at, seconds, timed = _times(batch)
         paired = self._paired(batch, reject)

@@ -53,6 +53,10 @@ class GameRows:
         """Which games have a step from one row to the next that is marked."""
         return self.highest(np.append(steps & self.continues, False))
 
+    def count_steps(self, steps: Mask) -> NDArray[np.int64]:
+        """How many of each game's steps are marked."""
+        return np.bincount(self.game[1:][steps & self.continues], minlength=len(self.ids))
+
     def firsts(self, marked: Mask) -> NDArray[np.int64]:
         """The first marked row of each game that has one."""
         rows = np.flatnonzero(marked)
@@ -65,6 +69,27 @@ class GameRows:
         kept = np.bincount(game, minlength=len(self.ids)) > 0
         renumbered = (np.cumsum(kept) - 1)[game]
         return GameRows(self.rows.take(rows), renumbered, self.ids.filter(pa.array(kept)))
+
+    def only(self, games: Mask, *names: str) -> "GameRows":
+        """These games, with those of the named columns that there are."""
+        narrow = GameRows(self.rows.select([n for n in names if n in self]), self.game, self.ids)
+        return narrow if games.all() else narrow.taken(np.flatnonzero(self.per_row(games)))
+
+    def turned(self, games: Mask) -> NDArray[np.int64]:
+        """The order of rows that reverses these games."""
+        rows = np.arange(len(self.game))
+        return np.where(self.per_row(games), self.per_row(self.offsets[1:] - 1) - self.rank, rows)
+
+    def sorting(self, key: NDArray[np.int64]) -> NDArray[np.intp]:
+        """The order of rows that sorts each game, and leaves equals as they are."""
+        if key.min() >= -2 and key.max() < 2**33:
+            return np.argsort((self.game.astype(np.int64) << 34) + key, kind="stable")
+        return np.lexsort((key, self.game))
+
+    def cut(self, steps: Mask) -> "GameRows":
+        """A new game begins at each marked step, under the same id."""
+        begins = np.insert(steps | ~self.continues, 0, True)
+        return GameRows(self.rows, np.cumsum(begins) - 1, self.ids.take(self.game[begins]))
 
     def with_column(self, name: str, values: NDArray[Any]) -> "GameRows":
         rows = self.rows.drop_columns([name]) if name in self else self.rows

@@ -1,46 +1,148 @@
 """Puts each game's rolls in order, numbers them, and finds those that clash."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from diceaudit.rolls import clocks, numbering, repeats, reuse
+from diceaudit.rolls.conventions import Conventions, IndexUse, Signs
 from diceaudit.rolls.dates import DAY, NO_TIME
 from diceaudit.rolls.game_rows import GameRows, Mask
 from diceaudit.rolls.remarks import Remarks
+from diceaudit.rolls.repeats import Reject
 from diceaudit.rolls.table import RollTable
-
-Reject = Callable[[GameRows, int, str], None]
-"""Sets aside the game that a row belongs to."""
 
 _HALF_A_CLOCK = 11 * DAY // 24
 
 
-def in_order(batch: GameRows, table: RollTable, remarks: Remarks, reject: Reject) -> GameRows:
-    """Each roll once, with its `index` from 1 and, where times are known, its `moment`."""
-    _add_moments(batch)
-    rolled = batch["total"] > 0
-    indexed = np.zeros(len(batch.ids), np.bool_)
-    if "roll_index" in batch:
-        numbered = batch["roll_index"] >= 0
-        indexed = batch.highest(numbered & rolled)
-        for row in batch.firsts(rolled & ~numbered & batch.per_row(indexed)):
+@dataclass(frozen=True)
+class Ordering:
+    table: RollTable
+    conventions: Conventions
+    remarks: Remarks
+    signs: Signs
+
+    def __call__(self, batch: GameRows, reject: Reject) -> GameRows:
+        """Each roll once, with its `index` from 1 and, where times are known, its `moment`."""
+        _add_moments(batch)
+        ids, use = len(batch.ids), self.conventions.index
+        if "roll_index" in batch and use is not IndexUse.NOTHING and self.table.names_games:
+            batch = reuse.at_restarts(batch, self.table.scope)
+        if "roll_index" in batch and use in (IndexUse.ROUNDS, IndexUse.NOTHING):
+            if use is IndexUse.ROUNDS:
+                batch.with_column("order", batch["roll_index"])
+            batch.rows = batch.rows.drop_columns(["roll_index"])
+        batch = self._apart(self._sorted(batch), ids)
+        if "roll_index" in batch:
+            batch = self._by_index(batch, reject)
+        if len(batch.ids) and "moment" in batch and "count" not in batch:
+            batch = self._by_time(batch)
+        if "index" not in batch:
+            batch.with_column("index", batch.rank + 1)
+        rolled = batch["total"] > 0
+        return batch if rolled.all() else batch.taken(np.flatnonzero(rolled))
+
+    def _sorted(self, batch: GameRows) -> GameRows:
+        """By index, else by time, then by round; and as written among equals."""
+        indexed = _indexed(batch)
+        if indexed.all():
+            falling = batch.any_step(np.diff(batch["roll_index"]) < 0)
+            self._remark_on_sorting(batch, falling)
+            return batch.taken(batch.sorting(batch["roll_index"])) if falling.any() else batch
+        timed, in_rounds = _timed(batch) & ~indexed, _varies(batch, "order", -1) & ~indexed
+        keys = {"order": in_rounds, "moment": timed, "roll_index": indexed}
+        backwards = np.zeros(len(indexed), np.bool_)
+        for name, games in (("order", in_rounds & ~timed), ("moment", timed)):
+            if games.any() and (falls := (steps := np.diff(batch[name])) < 0).any():
+                backwards |= games & (batch.count_steps(falls) > batch.count_steps(steps > 0))
+        if backwards.any():  # Newest first, and so also among rolls of the same second.
+            batch = batch.taken(batch.turned(backwards))
+        if timed.any():
+            kept = clocks.set_back(batch, timed, self.conventions.setbacks, self.signs)
+            remark = "Games in which the clock goes back keep the order of their rows"
+            self.remarks.add(remark, batch["line"][batch.starts[kept]])
+            keys["moment"] = timed & ~kept
+        columns = [batch[name] * batch.per_row(g) for name, g in keys.items() if g.any()]
+        falling = np.zeros(len(batch.continues), np.bool_)
+        for steps in map(np.diff, columns):
+            falling = (steps < 0) | (falling & (steps == 0))
+        moved = batch.any_step(falling)
+        self._remark_on_sorting(batch, moved | backwards)
+        return batch.taken(np.lexsort((*columns, batch.game))) if moved.any() else batch
+
+    def _remark_on_sorting(self, batch: GameRows, moved: Mask) -> None:
+        if moved.any():
+            lines = batch.lowest(batch["line"])[moved]
+            self.remarks.add("Games put in order by index or time", lines)
+
+    def _apart(self, batch: GameRows, ids: int) -> GameRows:
+        """Games under their own ids, where the table has fewer."""
+        table, counted = self.table, self._counted(batch)
+        if len(batch.ids) > ids:
+            again = np.insert(batch.ids[1:].to_numpy(False) == batch.ids[:-1].to_numpy(False), 0, 0)
+            remark = "An id whose index starts again is several games, named as ID@START or ID#2"
+            self.remarks.add(remark, batch["line"][batch.starts[again]])
+        if table.scope:
+            reuse.count_scopes(batch, table.scope, counted, self.signs)
+        if table.ids_may_recur and not counted.all():
+            timed = _timed(batch) | (not table.names_games)
+            breaks = reuse.breaks(batch, ~counted, timed)
+            if table.splits_ids:
+                batch = batch.cut(breaks)
+            else:
+                reuse.count_pieces(batch, breaks, self.signs)
+                self.signs.add(pauses=(breaks & reuse.pauses(batch)).sum())
+        renamed = table.splits_ids or len(batch.ids) > ids
+        return reuse.named(batch, table.splits_ids) if renamed else batch
+
+    def _counted(self, batch: GameRows) -> Mask:
+        """The games whose rolls have numbers of their own."""
+        return _indexed(batch) & (self.conventions.index is IndexUse.COUNTS)
+
+    def _by_index(self, batch: GameRows, reject: Reject) -> GameRows:
+        indexed, rolled, written = _indexed(batch), batch["total"] > 0, batch["roll_index"]
+        if not indexed.any():
+            return batch
+        for row in batch.firsts(rolled & (written < 0) & batch.per_row(indexed)):
             reject(
                 batch, row, "The roll has no number, though others in its game have. Fill it in."
             )
-    batch = _sorted(batch, indexed, remarks)
-    index = batch.rank + 1
-    if indexed.any() and not table.index_runs_on:
-        written = batch["roll_index"]
-        from_zero = batch.highest(written == 0) | (table.index_from == 0)
-        index = np.where(batch.per_row(indexed), written + batch.per_row(from_zero), index)
-    batch.with_column("index", index)
-    if not rolled.all():
-        batch = batch.taken(np.flatnonzero(batch["total"] > 0))
-    if not indexed.any() or not len(batch.ids):
+        numbering.count_numbering(batch, indexed, self.signs)
+        counts = self.conventions.index is IndexUse.COUNTS
+        if not counts:
+            numbering.count_serial(batch, indexed, self.signs)
+        if not rolled.all():
+            # A blank row holds a place only where no number does.
+            tied = np.pad(batch.continues & (np.diff(written) == 0), 1)
+            spare = batch.per_row(indexed) & (counts | (written < 0) | tied[1:] | tied[:-1])
+            batch.with_column("from_zero", batch.per_row(batch.highest(written == 0)))
+            batch = batch.taken(np.flatnonzero(rolled | ~spare))
+        batch = repeats.once_by_index(batch, self.remarks, reject)
+        if not counts:
+            return batch
+        numbers = numbering.roll_numbers(batch, self.table.index_from, self.conventions)
+        if not indexed.all():
+            numbers = np.where(batch.per_row(_indexed(batch)), numbers, batch.rank + 1)
+        return batch.with_column("index", numbers)
+
+    def _by_time(self, batch: GameRows) -> GameRows:
+        counted = self._counted(batch)
+        if counted.all() or not (timed := _timed(batch) & ~counted).any():
+            return batch
+        again = repeats.twice_in_time(batch, timed, self.signs)
+        if self.conventions.logged_twice and len(again):
+            remark = "Rows with the time, dice and roller of the row before count once"
+            self.remarks.add(remark, batch["line"][again])
+            batch = batch.taken(np.delete(np.arange(len(batch.game)), again))
+            if "index" in batch:
+                index = np.where(batch.per_row(counted), batch["index"], batch.rank + 1)
+                batch.with_column("index", index)
+        tied = batch.continues & (np.diff(batch["moment"]) == 0)
+        if tied.any():
+            tied &= batch.per_row(timed & ~_indexed(batch))[1:]
+            remark = "Rolls that share a time have only the order of their rows"
+            self.remarks.add(remark, batch["line"][1:][tied])
         return batch
-    batch = _without_repeats(batch, remarks, reject)
-    return batch.with_column("index", batch.rank + 1) if table.index_runs_on else batch
 
 
 def _add_moments(batch: GameRows) -> None:
@@ -54,58 +156,26 @@ def _add_moments(batch: GameRows) -> None:
     batch.with_column("moment", np.where(known, day + np.where(known, clock, 0), day))
 
 
-def _sorted(batch: GameRows, indexed: Mask, remarks: Remarks) -> GameRows:
-    """By index, else by time, else by round; and as written among equals."""
-    key = np.zeros(len(batch.game), np.int64)
-    unsettled = ~indexed
-    if indexed.any():
-        key = batch["roll_index"] if indexed.all() else batch["roll_index"] * batch.per_row(indexed)
-    for name, blank in (("moment", NO_TIME), ("order", -1)):
-        if name in batch and unsettled.any():
-            values = batch[name]
-            low, high = batch.lowest(values), batch.highest(values)
-            usable = unsettled & (low > blank) & (low < high)
-            if name == "moment" and "clock" in batch:
-                # A time of day that seems to go back by half a day has passed noon or midnight.
-                usable &= (high - low < _HALF_A_CLOCK) | (high - low >= DAY)
-                usable &= batch.lowest(batch["clock"]) > NO_TIME
-            key = np.where(batch.per_row(usable), values, key)
-            unsettled = unsettled & ~usable
-    falling = batch.any_step(key[1:] < key[:-1])
-    if not falling.any():
-        return batch
-    remarks.add("Games put in order by index or time", batch["line"][batch.starts[falling]])
-    rows = np.arange(len(key))
-    # A game that is listed newest first is also reversed among rolls of the same second.
-    backwards = batch.per_row(falling & ~batch.any_step(key[1:] > key[:-1]) & ~indexed)
-    rows = np.where(backwards, batch.per_row(batch.offsets[1:] - 1) - batch.rank, rows)
-    return batch.taken(rows[_stable_order(batch.game, key[rows])])
+def _indexed(batch: GameRows) -> Mask:
+    if "roll_index" not in batch:
+        return np.zeros(len(batch.ids), np.bool_)
+    return batch.highest((batch["roll_index"] >= 0) & (batch["total"] > 0))
 
 
-def _stable_order(game: NDArray[np.integer], key: NDArray[np.int64]) -> NDArray[np.intp]:
-    if key.min() >= -2 and key.max() < 2**33:
-        return np.argsort((game.astype(np.int64) << 34) + key, kind="stable")
-    return np.lexsort((key, game))
+def _varies(batch: GameRows, name: str, blank: int) -> Mask:
+    """Which games fill the column throughout, with more than one value."""
+    if name not in batch:
+        return np.zeros(len(batch.ids), np.bool_)
+    low = batch.lowest(batch[name])
+    return np.asarray((low > blank) & (low < batch.highest(batch[name])))
 
 
-def _without_repeats(batch: GameRows, remarks: Remarks, reject: Reject) -> GameRows:
-    index = batch["roll_index"]
-    again = batch.continues & (index[1:] == index[:-1]) & (index[1:] >= 0)
-    if not again.any():
-        return batch
-    later = np.flatnonzero(again) + 1
-    differs = np.zeros(len(index), np.bool_)
-    for name in ("total", "die1", "die2", "seat", "player_id", "player_name", "seat_name"):
-        if name in batch:
-            here, above = (batch.rows[name].take(rows).to_numpy() for rows in (later, later - 1))
-            differs[later] |= here != above
-    lines = batch["line"]
-    for row in batch.firsts(differs):
-        reject(
-            batch,
-            row,
-            f"Roll {index[row]} differs from the roll {index[row]} on {remarks.unit} "
-            f"{lines[row - 1]}. Keep one or, if these are two games, give each its own game_id.",
-        )
-    remarks.add("Repeated rows count once", lines[later[~differs[later]]])
-    return batch.taken(np.flatnonzero(~np.insert(again, 0, False)))
+def _timed(batch: GameRows) -> Mask:
+    """Which games' times can order them."""
+    usable = _varies(batch, "moment", NO_TIME)
+    if "clock" in batch:
+        # A time of day that seems to go back by half a day has passed noon or midnight.
+        span = batch.highest(batch["moment"]) - batch.lowest(batch["moment"])
+        usable &= (span < _HALF_A_CLOCK) | (span >= DAY)
+        usable &= batch.lowest(batch["clock"]) > NO_TIME
+    return usable

@@ -20,6 +20,7 @@ class RollCells:
     - `die3` and up, and `stated_total` beside a `total` that lists faces;
     - `player_name` and `seat_name`, which become seats in order of first roll;
     - `order` and `clock`, a round and a time of day that only sort the rolls;
+    - `scope`, a server or the like, within which a game's id may be unique;
     - `count`, how many rolls the row stands for;
     - `fault`, what the source already knows to be wrong with the row.
     """
@@ -51,12 +52,22 @@ class RollTable:
     counts_only: bool = False
     index_runs_on: bool = False
     """The index counts through the file, so it orders rolls but does not number them."""
+    scope: str = ""
+    """The column, if any, that names a server or the like."""
+    ids_may_recur: bool = False
+    """Nothing but an id, or the lack of one, says that rows far apart are one game."""
+    splits_ids: bool = False
+    """The user says that a game begins at each break within an id."""
     pairs: bool = False
     """A cell such as 3,4 is two dice, and not a decimal."""
     fills_down: bool = False
     """A game's id stands on its first row only."""
     blanks_are_gaps: bool = True
     """A row without dice is a roll that was missed, and not some other event."""
+
+    @property
+    def names_games(self) -> bool:
+        return not self.named_after_file
 
 
 def counts_from(numbers: Sequence[int]) -> int:

@@ -1,16 +1,29 @@
 """Headers as they are compared, and the names that `--column` takes."""
 
 import re
+import shlex
 import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 
 from diceaudit.errors import InputError, did_you_mean
 from diceaudit.rolls.schema import GROUP_PREFIX
+from diceaudit.sources.discover import printable
+
+AT_BREAKS = "breaks"
 
 _OPTION_NAMES = (
     *("game_id", "roll_index", "seat", "die1", "die2", "total", "rule", "player_id", "rolled_at"),
-    *("completed", "players", "count", "counts", "rolls", "payoffs", "event"),
+    *("completed", "players", "count", "counts", "rolls", "payoffs", "event", "order", "turn"),
+)
+_RARER_NAMES = (
+    *("clock", "dice", "seat_name", "player_name", "ordered", "starts_midway", "takes_turns"),
+)
+"""Offered only where two columns share a header."""
+_SCOPE = re.compile(
+    r"(group )?(game )?(server|srv|shard|region|host|hostname|node|site|realm|world|cluster"
+    r"|instance|env|environment|datacenter|dc|tenant|platform|source|club|venue|guild|league"
+    r"|season|tournament)( ?(id|name|no|code))?"
 )
 
 
@@ -27,6 +40,16 @@ def key_of(header: str) -> str:
     return words_of(header).replace(" ", "")
 
 
+def is_scope(header: str) -> bool:
+    """Whether it names something, such as a server, that may number its own games."""
+    return bool(_SCOPE.fullmatch(words_of(header)))
+
+
+def column_option(name: str, header: str = "") -> str:
+    """Ready for a shell."""
+    return "--column " + shlex.quote(f"{name}={printable(header)}")
+
+
 def checked_columns(columns: Mapping[str, str]) -> dict[str, str]:
     """The user's mapping of column to header, under the roll table's own names."""
     checked = {}
@@ -34,7 +57,9 @@ def checked_columns(columns: Mapping[str, str]) -> dict[str, str]:
         name = "rule" if typed.lower() == "dice_mode" else typed.lower()
         if re.fullmatch(rf"{GROUP_PREFIX}.+", typed):
             name = typed
-        elif name not in _OPTION_NAMES and not re.fullmatch(r"die([1-9]|1[0-9]|20)", name):
+        elif name not in _OPTION_NAMES + _RARER_NAMES and not re.fullmatch(
+            r"die([1-9]|1[0-9]|20)", name
+        ):
             raise InputError(
                 f"There is no column {typed!r} to set.{did_you_mean(name, _OPTION_NAMES)} Write "
                 f"NAME=HEADER, where NAME is one of {', '.join(_OPTION_NAMES)} or {GROUP_PREFIX}*."

@@ -40,7 +40,9 @@ def test_each_sheet_is_a_table_and_summaries_do_not_count_twice(tmp_path):
 
 def test_a_pair_that_the_spreadsheet_took_for_a_date_is_a_bad_row(tmp_path):
     rows = [["dice"], ["3+4"], [date(2024, 3, 4)], ["1+2"]]
-    assert read_path(write_xlsx(tmp_path / "t.xlsx", {"S": rows})).set_aside["t"].place == "row 3"
+    result = read_path(write_xlsx(tmp_path / "t.xlsx", {"S": rows}))
+    assert result.column("indexes") == {"t": [1, 3]}
+    assert "read as missing on row 3" in result.notes
 
 
 def test_one_far_off_cell_is_refused_in_bounded_memory(tmp_path):

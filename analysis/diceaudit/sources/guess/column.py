@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from diceaudit.rolls import dates
-from diceaudit.rolls.values import BAD, count_of, faces_in, is_missing, items_in, whole
+from diceaudit.rolls.values import BAD, count_of, faces_in, is_missing, items_in, rolled, whole
 from diceaudit.rules import Dice
 from diceaudit.sources.column_names import key_of
 from diceaudit.sources.fit import USUAL_SIDES
@@ -45,7 +45,7 @@ class SampledColumn:
 
     @cached_property
     def numbers(self) -> list[int]:
-        return [number for number in map(whole, self.filled) if number != BAD]
+        return [number for number in map(rolled, self.filled) if number != BAD]
 
     def mostly(self, count: int, share: float = _MOST) -> bool:
         return bool(self.filled) and count >= share * len(self.filled)

@@ -9,17 +9,19 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from diceaudit.rolls.conventions import SHORTEST_GAME
 from diceaudit.rolls.remarks import Remarks
 from diceaudit.rolls.values import wholes
-from diceaudit.sources.column_names import words_of
+from diceaudit.sources.column_names import AT_BREAKS, words_of
 from diceaudit.sources.guess.column import SampledColumn
 from diceaudit.sources.guess.headers import COLOURS, is_never_dice, may_hold_dice
-from diceaudit.sources.guess.roles import AT_BREAKS, Roles
+from diceaudit.sources.guess.roles import Roles, is_serial
 from diceaudit.sources.guess.tidy import option
 from diceaudit.sources.tables.raw import TextRow
 
 SPLIT = f"--column game_id={AT_BREAKS}"
-SHORTEST_GAME = 8
+_SURE_GAME, _LIKELY_GAME = 40, 20
+"""Rolls in each of two blocks, or of several, that make them look like games."""
 _FEWEST_CLASHES = 3
 _AN_ID = re.compile(r"\b(id|uuid|guid|code|key|ref|lobby|table|room)$")
 
@@ -62,6 +64,12 @@ def breaks(roles: Roles, run_together: int = 0) -> tuple[list[int], list[str]]:
     rows = list(table.lines(Remarks())) if asked else table.body
     starts, place = _after_gaps(rows), "each gap between lines"
     rolls = run_together or len(rows)
+    if starts and not asked and _are_games(rows, starts, rolls):
+        raise table.raw.ask(
+            f"gaps divide the rolls, as above line {starts[0]}, and no column names the game",
+            ("If a game begins at each", SPLIT),
+            ("If it is all one game", option("game_id", None)),
+        )
     if not starts and run_together > len(table.body):
         starts, place = [row.line for row in rows[1:]], "each line"
     if starts and asked:
@@ -69,6 +77,13 @@ def breaks(roles: Roles, run_together: int = 0) -> tuple[list[int], list[str]]:
     if starts and rolls >= SHORTEST_GAME * (len(starts) + 1):
         return [], [f"It is one game. If {place} begins a game, add {SPLIT}."]
     return [], []
+
+
+def _are_games(rows: list[TextRow], starts: list[int], rolls: int) -> bool:
+    """Whether the blocks are as long as games, and not rounds or the halves of one game."""
+    blocks = np.searchsorted(starts, [row.line for row in rows], side="right")
+    sizes = np.sort(np.bincount(blocks)) * rolls / len(rows)
+    return bool(sizes[-2] >= _SURE_GAME or (len(sizes) > 2 and np.median(sizes) >= _LIKELY_GAME))
 
 
 def _after_gaps(rows: list[TextRow]) -> list[int]:
@@ -86,7 +101,11 @@ def _is_one_game(roles: Roles) -> bool:
 
 
 def _counter(roles: Roles) -> SampledColumn | None:
-    return roles.found.get("roll_index") or roles.found.get("order")
+    """An id that only ever grows says nothing of games."""
+    index = roles.found.get("roll_index")
+    if index and not index.role and is_serial(index, roles):
+        index = index if len(set(index.numbers)) < 0.9 * len(index.numbers) else None
+    return index or roles.found.get("order")
 
 
 def _restarting(roles: Roles) -> SampledColumn | None:

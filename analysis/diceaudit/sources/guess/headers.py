@@ -59,6 +59,12 @@ VAGUE_INDEXES = frozenset(
     | {"id", "row", "order", "step", "move", "attempt"}
 )
 """Names that mean the roll's number only where the values count upwards."""
+SERIAL = re.compile(
+    r"((roll|row|event|log|record|entry|message|msg|action|move|dice ?roll|auto) ?)?"
+    r"(id|pk|seq|sequence|serial)( ?(id|no|num|number))?|row( ?(no|num|number))?|oid|unnamed 0"
+    r"|(event|action|move|line|record|entry) ?(no|num|number|index)|revision|rev|offset"
+)
+"""The words of a header over ids that a database may have given out in order."""
 COLOURS = frozenset(
     "red yellow white black blue green orange purple rot gelb weiss left right".split()  # noqa: SIM905
 )

@@ -3,21 +3,24 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
+
+import numpy as np
+import pyarrow as pa
 
 from diceaudit.errors import InputError, did_you_mean
+from diceaudit.rolls.dates import DAY, DAY_FIRST, read_times
 from diceaudit.rolls.schema import GROUP_PREFIX
-from diceaudit.rolls.values import truth
+from diceaudit.rolls.values import truth, wholes
 from diceaudit.rules import MAX_SEATS, Dice, parse_rule
-from diceaudit.sources.column_names import checked_columns, key_of
+from diceaudit.sources.column_names import AT_BREAKS, checked_columns, key_of, words_of
 from diceaudit.sources.contract import Hints
 from diceaudit.sources.guess.column import SampledColumn
-from diceaudit.sources.guess.headers import DICE_KIND, NAMES, VAGUE_INDEXES
+from diceaudit.sources.guess.headers import DICE_KIND, NAMES, SERIAL, VAGUE_INDEXES
 from diceaudit.sources.guess.tidy import TidiedTable, option
 from diceaudit.sources.modes import resolve_rule
 
 EVERY_COLUMN = "all"
-AT_BREAKS = "breaks"
 
 
 @dataclass
@@ -33,6 +36,8 @@ class Roles:
     """Roles that the user has given to all the columns of a table that is in doubt."""
     at_breaks: bool = False
     """The user says that a game begins at each break in the table."""
+    scopes: list[SampledColumn] = field(default_factory=list)
+    """Columns, such as a server, whose values go before each game's id."""
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -56,7 +61,7 @@ class Roles:
     @property
     def spare(self) -> list[SampledColumn]:
         """Columns that hold something and have no role yet."""
-        taken = set(self.found.values())
+        taken = {*self.found.values(), *self.scopes}
         return [column for column in self.table.columns if column not in taken and column.filled]
 
     def is_open(self, role: str) -> bool:
@@ -95,8 +100,10 @@ def given_roles(table: TidiedTable, hints: Hints) -> Roles:
     roles = Roles(table, hints)
     for role, header in checked_columns(hints.columns).items():
         column = _column_called(table, header)
-        if column:
-            roles.found[role] = column
+        if role == "game_id" and "+" in header and not column and _take_compound(roles, header):
+            pass
+        elif column:
+            roles.found["roll_index" if role in ("order", "turn") else role] = column
         elif header == EVERY_COLUMN and role in ("rolls", "count", "total"):
             roles.for_every_column.add(role)
             continue
@@ -107,14 +114,27 @@ def given_roles(table: TidiedTable, hints: Hints) -> Roles:
         elif header:
             # One option serves many files, so a header that this file lacks is not an error.
             strangers = [c.name for c in table.columns if c.header and not c.role]
-            if hint := did_you_mean(header, strangers):
-                raise InputError(f"{table.raw.label} has no column {header!r}.{hint}")
+            lacking = next((h for h in header.split("+") if not _column_called(table, h)), header)
+            if hint := did_you_mean(lacking, strangers):
+                raise InputError(f"{table.raw.label} has no column {lacking!r}.{hint}")
             roles.notes.append(f"It has no column {header!r}, so --column {role} did not apply.")
             continue
         roles.given.add(role)
     if "seat" in roles.found and not _holds_seats(roles.found["seat"], strict=True):
         roles.found["seat_name"] = roles.found.pop("seat")
     return roles
+
+
+def _take_compound(roles: Roles, header: str) -> bool:
+    """As in `server+game_id` or `room+breaks`, if the table has those columns."""
+    names = [name.strip() for name in header.split("+")]
+    at_breaks = names[-1] == AT_BREAKS
+    columns = [_column_called(roles.table, name) for name in names[: len(names) - at_breaks]]
+    if not all(columns):
+        return False
+    *roles.scopes, roles.found["game_id"] = filter(None, columns)
+    roles.at_breaks = at_breaks
+    return True
 
 
 def find_context(roles: Roles) -> None:
@@ -156,12 +176,28 @@ def find_index(roles: Roles, beside: Sequence[SampledColumn] = ()) -> None:
     named.sort(key=lambda column: not (column.key == "rollindex" or _is_distinct(column, roles)))
     vague = [c for c in spare if c is not roles.game and _numbers_rows(c, roles)]
     vague.sort(key=lambda column: column.key in ("id", "row", ""))
+    serials = [c for c in spare if c is not roles.game and is_serial(c, roles)]
+    if "order" in roles.given:
+        vague = [column for column in vague if column not in serials]
     roles.take("roll_index", named or vague)
     index = roles.found.get("roll_index")
-    if not index:
-        roles.take("order", [column for column in roles.named("order") if column.is_numeric])
-    elif index.key.startswith(("turn", "tour", "zug")) and _is_rounds(index, roles):
+    if index and index.key.startswith(("turn", "tour", "zug")) and _is_rounds(index, roles):
         roles.found["order"] = roles.found.pop("roll_index")
+    elif not index:
+        roles.take("order", [column for column in roles.named("order") if column.is_numeric])
+    if "order" not in roles.given:
+        roles.take("roll_index", serials)
+
+
+def is_serial(column: SampledColumn, roles: Roles) -> bool:
+    """Whether it may be an id that was given out in order. The whole table will tell."""
+    if not SERIAL.fullmatch(words_of(column.header)) and (column.header or column.position):
+        return False
+    if not column.header and not (roles.table.headed and roles.game):
+        return False
+    numbers = wholes(pa.array(column.cells, pa.string()))
+    games = roles.game.cells if roles.game else [""] * len(numbers)
+    return numbers.min() >= 0 and len(set(zip(games, numbers, strict=True))) > len(numbers) / 2
 
 
 def _column_called(table: TidiedTable, header: str) -> SampledColumn | None:
@@ -174,6 +210,10 @@ def _column_called(table: TidiedTable, header: str) -> SampledColumn | None:
         lambda column: header == f"column {column.position + 1}",
         lambda column: header == str(column.position + 1) and not column.header,
     ]
+    if table.raw.description.startswith("JSON"):  # Members may have lost or gained outer names.
+        inner = [key_of(header.split(".", n)[-1]) for n in range(1, header.count(".") + 1)]
+        tests.append(lambda column: column.key in inner)
+        tests.append(lambda c: header in ("id", "uuid") and c.header.endswith(f" {header}"))
     return next((column for test in tests for column in table.columns if test(column)), None)
 
 
@@ -272,5 +312,19 @@ def _find_scope(roles: Roles) -> None:
         pairs = list(zip(scope.cells, game.cells, strict=True))
         apart = len(set(pairs)) == len(list(groupby(pairs))) <= len(pairs) / 3
         if apart and runs > len(set(game.cells)) and not scope.is_sparse:
-            roles.found["game_scope"] = scope
+            if scope not in days or not _passes_midnight(roles, pairs):
+                roles.scopes = [scope]
             return
+
+
+def _passes_midnight(roles: Roles, pairs: list[tuple[str, str]]) -> bool:
+    """Whether the date changes within a game, between a late hour and an early one."""
+    if "clock" not in roles.found:
+        return False
+    times = read_times(pa.array(roles.found["clock"].cells, pa.string()), lambda _: DAY_FIRST)
+    return any(
+        day != next_day and game == next_game and abs(step) > DAY * 23 // 24
+        for ((day, game), (next_day, next_game)), step in zip(
+            pairwise(pairs), np.diff(times), strict=True
+        )
+    )

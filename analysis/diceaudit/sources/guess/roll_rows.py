@@ -14,9 +14,10 @@ from diceaudit.rolls.schema import face_roles
 from diceaudit.rolls.table import RollCells, RollParts, counts_from
 from diceaudit.rolls.values import text_by_value, without_nulls
 from diceaudit.rules import Dice
+from diceaudit.sources.column_names import is_scope
 from diceaudit.sources.guess import divisions, events
 from diceaudit.sources.guess.column import SampledColumn
-from diceaudit.sources.guess.roles import Roles
+from diceaudit.sources.guess.roles import Roles, is_serial
 from diceaudit.sources.guess.tidy import option
 from diceaudit.sources.tables.layout import TableLayout, blanks_are_gaps
 from diceaudit.sources.tables.raw import Cells, Part
@@ -28,7 +29,6 @@ _CALLED = {
     "clock": "time of day",
     "dice": "kind of dice",
     "stated_total": "sum",
-    "game_scope": "first part of game_id",
 }
 _OVERFLOW = "The row has more cells than the header. Remove or quote the stray separator."
 
@@ -37,7 +37,8 @@ def layout(roles: Roles) -> TableLayout:
     table, found = roles.table, roles.found
 
     def parts(remarks: Remarks) -> RollParts:
-        return (partial(_roll_cells, part, roles, mixed, remarks) for part in table.parts(remarks))
+        cells = partial(_roll_cells, roles=roles, mixed=mixed, scope=scope, remarks=remarks)
+        return (partial(cells, part) for part in table.parts(remarks))
 
     events.refuse_other_events(roles)
     divisions.refuse_several_games(roles)
@@ -45,8 +46,15 @@ def layout(roles: Roles) -> TableLayout:
     mixed = _mixes_dice(roles)
     dice = [found[role] for role in (*face_roles(found), "total") if role in found]
     game = roles.game
+    scopes = [c for c in table.columns if is_scope(c.header) and c not in (game, *roles.scopes)]
+    scope = scopes[0] if scopes and game and "game_id" not in roles.given else None
+    plain = described(roles, TableLayout(parts, "one row per roll", notes, breaks=breaks))
     return replace(
-        described(roles, TableLayout(parts, "one row per roll", notes, breaks=breaks)),
+        plain,
+        scope="scope" if scope else "",
+        ids_may_recur=not (breaks or table.sections),
+        splits_ids=roles.at_breaks and not breaks and (not game or "game_id" in roles.given),
+        headers={**plain.headers, "scope": scope.name if scope else ""},
         pairs="total" in found and found["total"].holds_pairs,
         fills_down=bool(game and _fills_down(game)),
         blanks_are_gaps=blanks_are_gaps([column.cells for column in dice]),
@@ -62,14 +70,13 @@ def described(
         role if column.header == role else f"{_CALLED.get(role, role)} from {column}"
         for role, column in sorted(found.items(), key=lambda item: item[1].position)
     ]
+    uses += [f"first part of game_id from {scope}" for scope in roles.scopes]
     notes = [*layout.notes, *roles.notes]
     if unused := [str(c) for c in roles.spare if c not in (also_read or ())]:
         more = f" and {len(unused) - 8} more" * (len(unused) > 8)
         notes.append(f"Not used: {', '.join(unused[:8])}{more}.")
     index, seat = found.get("roll_index"), found.get("seat")
     runs_on = bool(index and _runs_on(index, roles))
-    if index and runs_on:
-        notes.append(f"{index} counts through the whole table, so it only puts rolls in order.")
     for column in (None if runs_on else index, seat):
         if column and counts_from(column.numbers) == 0:
             notes.append(f"{column} counts from 0.")
@@ -83,8 +90,13 @@ def described(
             notes.append(
                 f"It is one game. If each {column} is a game, add {option('game_id', column)}."
             )
+    headers = {"roll_index": index.name} if index else {}
+    if roles.game:
+        headers["game_id"] = "+".join(column.name for column in (*roles.scopes, roles.game))
     return replace(
         layout,
+        headers=headers,
+        said=frozenset(roles.given),
         summary=layout.summary + (f" ({', '.join(uses)})" if uses else ""),
         notes=notes,
         named_after_file=layout.named_after_file and not roles.game,
@@ -107,7 +119,9 @@ def overflow_faults(cells: Cells) -> pa.Array:
     return pc.if_else(pa.array(cells.overflow), _OVERFLOW, "")
 
 
-def _roll_cells(part: Part, roles: Roles, mixed: bool, remarks: Remarks) -> RollCells:
+def _roll_cells(
+    part: Part, roles: Roles, mixed: bool, scope: SampledColumn | None, remarks: Remarks
+) -> RollCells:
     cells, found = events.only_rolls(part(), roles, remarks), roles.found
     columns = {role: cells.columns[column.position] for role, column in found.items()}
     if roles.game:
@@ -115,8 +129,12 @@ def _roll_cells(part: Part, roles: Roles, mixed: bool, remarks: Remarks) -> Roll
     if roles.game and roles.game.header != "game_id" and roles.table.raw.complete:
         codes, spellings = coded(as_text(columns["game_id"]), fold=True)  # Typed by hand.
         columns["game_id"] = spellings.take(pa.array(codes, mask=codes < 0)).fill_null("")
-    if "game_scope" in columns:
-        columns["game_id"] = _joined(columns.pop("game_scope"), columns["game_id"])
+    for first in reversed(roles.scopes):
+        ids = columns["game_id"]
+        joined = _joined(cells.columns[first.position], ids)
+        columns["game_id"] = pc.if_else(pc.equal(ids, ""), ids, joined)
+    if scope:
+        columns["scope"] = cells.columns[scope.position]
     if "dice" in columns:
         kinds, given = columns.pop("dice"), roles.hints.dice
         count = len(face_roles(found)) or (given.count if given else 1)
@@ -144,12 +162,18 @@ def _mixes_dice(roles: Roles) -> bool:
 
 
 def _runs_on(index: SampledColumn, roles: Roles) -> bool:
-    if roles.at_breaks or index.header == "roll_index" or "roll_index" in roles.given:
+    if "order" in roles.given and roles.hints.columns.get("order"):
+        return True
+    if index.header == "roll_index" or roles.given & {"roll_index", "turn"}:
         return False
-    if index.key in ("id", "row", "rollid", "") and (
+    if roles.at_breaks and not roles.game:
+        return False
+    if not index.role and is_serial(index, roles) and not index.counts_up(roles.game):
+        return True
+    if (index.key == "" or (not index.role and is_serial(index, roles))) and (
         roles.game or min(index.numbers, default=0) > 1
     ):
-        return len(set(index.numbers)) >= 0.9 * len(index.numbers)
+        return len(set(index.numbers)) >= 0.6 * len(index.numbers)
     runs = index.by_game(roles.game)
     if roles.table.sections or "dice" in roles.found:
         return len(set(index.numbers)) == len(index.numbers) and (len(runs) > 1 or not roles.game)

@@ -1,7 +1,6 @@
 """A table with its header found and its clutter taken out."""
 
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,8 +10,7 @@ from diceaudit.errors import InputError
 from diceaudit.rolls.remarks import Remarks
 from diceaudit.rolls.values import whole
 from diceaudit.sources import limits
-from diceaudit.sources.column_names import key_of
-from diceaudit.sources.discover import printable
+from diceaudit.sources.column_names import column_option, key_of
 from diceaudit.sources.guess import clutter
 from diceaudit.sources.guess.clutter import ClutterFilter, section_name
 from diceaudit.sources.guess.column import SampledColumn
@@ -98,7 +96,7 @@ class TidiedTable:
 
 def option(role: str, column: SampledColumn | None) -> str:
     """The option, ready for a shell, that gives a column this role, or gives the role to none."""
-    return "--column " + shlex.quote(f"{role}={printable(column.name) if column else ''}")
+    return column_option(role, column.name if column else "")
 
 
 def tidied(raw: RawTable, name: str) -> TidiedTable:

@@ -14,6 +14,7 @@ from diceaudit.rolls.table import RollCells, RollParts, counts_from
 from diceaudit.rolls.values import BAD, is_missing, truth, whole, without_nulls
 from diceaudit.rules import Dice
 from diceaudit.sources import limits
+from diceaudit.sources.column_names import is_scope
 from diceaudit.sources.contract import Hints, Reading
 from diceaudit.sources.fit import USUAL_SIDES
 from diceaudit.sources.tables.layout import TableLayout, blanks_are_gaps
@@ -51,6 +52,8 @@ def read_documented(raw: RawTable, name: str, format_name: str, hints: Hints) ->
         header: counts_from(list(map(whole, sample.get(header, ()))))
         for header in ("roll_index", "seat")
     }
+    scope = next(filter(is_scope, headers), "") if "game_id" in sample else ""
+    names = {name: name for name in ("game_id", "roll_index") if name in sample}
     layout = TableLayout(
         partial(_parts, raw, top, headers, rows),
         f"one row per roll ({', '.join(headers)})",
@@ -59,6 +62,9 @@ def read_documented(raw: RawTable, name: str, format_name: str, hints: Hints) ->
         named_after_file="game_id" not in sample,
         index_from=firsts["roll_index"],
         seats_from=firsts["seat"],
+        scope=scope,
+        ids_may_recur=True,
+        headers=names | {"scope": scope},
     )
     return read_table(raw, layout, name, format_name, hints)
 

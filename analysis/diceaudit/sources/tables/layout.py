@@ -1,7 +1,7 @@
 """The roll table that was found in a file, with the account of how it was found."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from diceaudit.rolls.table import RollTable
 
@@ -16,6 +16,10 @@ class TableLayout(RollTable):
     breaks: Sequence[int] = ()
     """The lines on which a new game begins, where no column says so."""
     rolls_per_row: int = 1
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """What `--column` calls the `game_id`, the `roll_index` and the `scope`."""
+    said: frozenset[str] = frozenset()
+    """The names that the user has settled with `--column`."""
 
 
 def blanks_are_gaps(dice: Sequence[Sequence[str]]) -> bool:

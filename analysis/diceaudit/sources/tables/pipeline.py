@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from threading import Lock
 
 from diceaudit.rolls import dates
 from diceaudit.rolls.assemble import Assembler
+from diceaudit.rolls.conventions import Signs
 from diceaudit.rolls.grouping import ScatteredError
 from diceaudit.rolls.remarks import Remarks
 from diceaudit.rolls.stream import stream_games
@@ -15,18 +17,28 @@ from diceaudit.sources.contract import Hints, Reading, line_word
 from diceaudit.sources.spool import Spool
 from diceaudit.sources.tables.layout import TableLayout
 from diceaudit.sources.tables.raw import RawTable
+from diceaudit.sources.tables.settling import MisreadError, Settled, settle
+from diceaudit.sources.tables.slips import Slips, minding_slips
 
 
 def read_table(
     raw: RawTable, layout: TableLayout, name: str, format_name: str, hints: Hints
 ) -> Iterator[Reading]:
     """The whole table is read, and held, before any of it is given out."""
+    return minding_slips(partial(_read_once, raw, layout, name, format_name, hints), raw)
+
+
+def _read_once(
+    raw: RawTable, layout: TableLayout, name: str, format_name: str, hints: Hints, slips: Slips
+) -> Iterator[Reading]:
     order = _DateOrder(raw, layout, hints.date_order)
     threads = 1 if raw.complete else hints.threads
 
-    def readings(scattered_rows: int | None) -> Iterator[Reading]:
-        remarks = Remarks(line_word(format_name))
-        assembler = Assembler(raw.label, name, format_name, layout, remarks)
+    def readings(settled: Settled, scattered_rows: int | None) -> Iterator[Reading]:
+        remarks, signs = Remarks(line_word(format_name)), Signs()
+        assembler = slips.before(
+            Assembler(raw.label, name, format_name, layout, remarks, settled.conventions, signs)
+        )
         waiting = None
         for games, set_aside in stream_games(assembler, order, threads, scattered_rows):
             if len(games) or set_aside:
@@ -35,14 +47,19 @@ def read_table(
                 waiting = Reading(games, set_aside)
         if waiting is None:
             raise raw.no_rolls("its columns of dice are empty.")
-        notes = [f"Read as {raw.description}, with {layout.summary}.", *layout.notes, *order.notes]
-        yield replace(waiting, notes=[*notes, *layout.closing_notes, *remarks.sentences()])
+        found = settle(raw, layout, settled, signs)
+        notes = [f"Read as {raw.description}, with {layout.summary}.", *layout.notes, *found]
+        notes += [*order.notes, *layout.closing_notes, *remarks.sentences()]
+        yield replace(waiting, notes=notes)
 
-    try:
-        return Spool(readings(None)).drain()
-    except ScatteredError:
-        pass
-    return Spool(readings(raw.size * layout.rolls_per_row)).drain()
+    settled, scattered_rows = Settled.at_first(layout), None
+    while True:
+        try:
+            return Spool(readings(settled, scattered_rows)).drain()
+        except ScatteredError:
+            scattered_rows = raw.size * layout.rolls_per_row
+        except MisreadError as error:
+            settled = error.settled
 
 
 class _DateOrder:

@@ -1,0 +1,135 @@
+"""Ids that stand for several games, as a room's does."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from diceaudit.rolls import people
+from diceaudit.rolls.columns import flags
+from diceaudit.rolls.conventions import SHORTEST_GAME, Signs
+from diceaudit.rolls.dates import DAY, NO_TIME
+from diceaudit.rolls.game_rows import GameRows, Mask
+from diceaudit.rolls.repeats import alike
+
+LONG_PAUSE_HOURS = 6
+_FEWEST_CLASHES = 3
+_LEEWAY = 4
+"""Games may open this far apart, for lost rolls or a longer set-up."""
+
+
+def at_restarts(batch: GameRows, scope: str) -> GameRows:
+    """Cuts where the index starts again with other rolls, as the rows or else the times run."""
+    index = batch["roll_index"]
+    steps = np.diff(index)
+    if not (batch.continues & (steps <= 0)).any():
+        return batch
+    backwards = batch.count_steps(steps < 0) > batch.count_steps(steps > 0)
+    batch = _cut_at_restarts(batch, batch.turned(backwards), scope)
+    if "moment" not in batch:
+        return batch
+    index = batch["roll_index"]
+    crowded = batch.lengths > batch.highest(index) - batch.lowest(index) + 1
+    if not (crowded := crowded & (batch.lowest(batch["moment"]) != NO_TIME)).any():
+        return batch
+    return _cut_at_restarts(batch, batch.sorting(batch["moment"] * batch.per_row(crowded)), scope)
+
+
+def _cut_at_restarts(batch: GameRows, order: NDArray[Any], scope: str) -> GameRows:
+    index = batch["roll_index"][order]
+    falls = np.diff(index) < 0
+    opens = index[1:] <= batch.per_row(batch.lowest(index))[1:] + _LEEWAY
+    count = batch.count_steps(falls)
+    cut = (count > 0) & (count * SHORTEST_GAME / 2 < batch.lengths) & (batch.lowest(index) >= 0)
+    cut &= ~batch.any_step(falls & ~opens) & _sound(batch)
+    if scope:  # Which server's game comes first is chance, so it could not keep the bare id.
+        cut &= ~batch.any_step(np.diff(people.coded(batch.text(scope))[0]) != 0)
+    if not cut.any():
+        return batch
+    # An export that was pasted in twice starts again too, with the same rolls.
+    by_index = batch.sorting(batch["roll_index"])
+    again = np.flatnonzero(batch.continues & (np.diff(batch["roll_index"][by_index]) == 0))
+    differ = again[~alike(batch, by_index[again], by_index[again + 1])]
+    repeats, clashes = (np.bincount(batch.game[at], minlength=len(cut)) for at in (again, differ))
+    cut &= (clashes >= _FEWEST_CLASHES) & (clashes >= repeats / 2)
+    within = batch.per_row(cut)
+    return batch.taken(np.where(within, order, np.arange(len(order)))).cut(falls & within[1:])
+
+
+def pauses(batch: GameRows) -> Mask:
+    if "moment" not in batch:
+        return np.zeros(len(batch.continues), np.bool_)
+    moment = batch["moment"]
+    return np.asarray((np.diff(moment) >= LONG_PAUSE_HOURS * DAY // 24) & (moment[:-1] != NO_TIME))
+
+
+def breaks(batch: GameRows, unnumbered: Mask, timed: Mask) -> Mask:
+    """The steps at which another game may begin: a long pause, or else other lines between."""
+    found = pauses(batch)
+    if not timed.all():
+        apart = (np.abs(np.diff(batch["line"].astype(np.int64))) > 1) & batch.continues
+        if (apart := apart & ~batch.per_row(timed)[1:]).any():
+            pieces = batch.cut(apart)
+            long = pieces.per_row(pieces.lengths >= SHORTEST_GAME)
+            found = found | (apart & long[1:] & long[:-1])
+    return np.asarray(found & batch.continues & batch.per_row(unnumbered & _sound(batch))[1:])
+
+
+def count_pieces(batch: GameRows, at: Mask, signs: Signs) -> None:
+    """The lengths of unbroken games, and of a second game that each broken one could hold."""
+    broken = batch.any_step(at)
+    signs.add(unbroken_games=(~broken).sum(), unbroken_rolls=batch.lengths[~broken].sum())
+    if broken.any():
+        pieces = batch.cut(at)
+        second = _second_longest(batch.game[pieces.starts], pieces.lengths)
+        signs.see("second_games", np.maximum(second, batch.lengths[broken] // 3))
+
+
+def count_scopes(batch: GameRows, scope: str, counted: Mask, signs: Signs) -> None:
+    """The ids that have a game's worth of rolls on each of two servers, or the like."""
+    codes = people.coded(batch.text(scope))[0]
+    mixed = batch.any_step(np.diff(codes) != 0)
+    if "roll_index" in batch:  # One game may move between servers, but its index runs on.
+        mixed &= ~counted | batch.any_step(np.diff(batch["roll_index"]) == 0)
+    if mixed.any():
+        rows = batch.per_row(mixed) & (codes >= 0)
+        keys = (batch.game[rows].astype(np.int64) << 32) + codes[rows]
+        keys, lengths = np.unique(keys, return_counts=True)
+        signs.add(ids_in_two_scopes=(_second_longest(keys >> 32, lengths) >= SHORTEST_GAME).sum())
+
+
+def named(batch: GameRows, every: bool) -> GameRows:
+    """Games that share an id get their start, or their place, after it.
+
+    Unless `every` game does, the first keeps the bare id, as it had before there was a second.
+    """
+    start = np.full(len(batch.ids), NO_TIME)
+    if "moment" in batch:
+        start = batch.lowest(batch["moment"])
+    stamps = np.datetime_as_string(start.astype("datetime64[us]"), "s").tolist()
+    ids, taken, seen = batch.ids.to_pylist(), Counter[str](), set()
+    for game in np.argsort(start, kind="stable").tolist():
+        name = bare = ids[game]
+        if start[game] != NO_TIME and (every or bare in seen):
+            name = f"{bare}@{stamps[game].removesuffix('T00:00:00')}"
+        seen.add(bare)
+        taken[name] += 1
+        ids[game] = name if taken[name] == 1 else f"{name}#{taken[name]}"
+    return GameRows(batch.rows, batch.game, pa.array(ids, pa.string()))
+
+
+def _sound(batch: GameRows) -> Mask:
+    """An id with a bad row stays whole, so that all of it is set aside."""
+    faults = batch.text("fault")
+    if faults.null_count == len(faults):
+        return np.ones(len(batch.ids), np.bool_)
+    return ~batch.highest(flags(faults.is_valid()))
+
+
+def _second_longest(owner: NDArray[Any], lengths: NDArray[Any]) -> NDArray[Any]:
+    """For each owner of several pieces, in order."""
+    order = np.lexsort((-lengths, owner))
+    longest = np.diff(owner[order], prepend=-1) != 0
+    return np.asarray(lengths[order][1:][longest[:-1] & ~longest[1:]])

@@ -1,0 +1,337 @@
+"""The order of rolls and the bounds of games, as ids, times and indexes show them."""
+
+import random
+import re
+import shlex
+from datetime import datetime, timedelta
+
+import pyarrow.csv
+import pyarrow.parquet
+import pytest
+
+from diceaudit.errors import InputError
+from tests.sources.written import read_path
+
+NOON = datetime(2025, 6, 4, 12)
+
+
+def season(games=12, rolls=60, start=NOON, apart=600, pace=(15, 80), seats=(4,)):
+    """Rows by game. Games overlap, and `id` counts their rolls as they happen."""
+    rng, rows = random.Random(games * rolls), []
+    for game in range(games):
+        time, size = start + timedelta(seconds=apart * game), seats[game % len(seats)]
+        for n in range(rolls):
+            time += timedelta(seconds=rng.randint(*pace))
+            dice = {"die1": rng.randint(1, 6), "die2": rng.randint(1, 6)}
+            rows.append(dict(game_id=game, n=n + 1, seat=n % size + 1, size=size, at=time, **dice))
+    for number, row in enumerate(sorted(rows, key=lambda row: row["at"]), 1):
+        row["id"] = number
+    return rows
+
+
+def text(rows, **columns):
+    """Each column is a key of the rows, or a function of one."""
+    columns = {"game_id": "game_id", **columns, "die1": "die1", "die2": "die2"}
+    columns = {header: how for header, how in columns.items() if how}
+    cells = (
+        [row[how] if isinstance(how, str) else how(row) for how in columns.values()] for row in rows
+    )
+    return "\n".join(",".join(map(str, line)) for line in [columns, *cells])
+
+
+def truth(rows):
+    games = {}
+    for row in rows:
+        games.setdefault(str(row["game_id"]), []).append(row["die1"] + row["die2"])
+    return games
+
+
+def shuffled(rows):
+    return random.Random(1).sample(rows, len(rows))
+
+
+def by_time(rows):
+    return sorted(rows, key=lambda row: row["id"])
+
+
+def is_whole(result, rows):
+    return result.totals == truth(rows) and not any(result.column("indexes").values())
+
+
+def offered(message):
+    """Each option in a message, as the keywords of `read`."""
+    options = re.findall(r"add --column (\S*?)\.(?: |$)", str(message))
+    return [dict([shlex.split(option)[0].split("=")]) for option in options]
+
+
+def answers(read, content):
+    with pytest.raises(InputError, match="ambiguous") as question:
+        read(content, dice="2d6")
+    return [read(content, dice="2d6", **option) for option in offered(question.value)]
+
+
+@pytest.fixture(params=["whole", "in pieces"])
+def any_size(request):
+    if request.param == "in pieces":
+        request.getfixturevalue("in_pieces")
+
+
+@pytest.mark.usefixtures("any_size")
+@pytest.mark.parametrize("header", ["id", "event_id", "Row ID", "seq"])
+@pytest.mark.parametrize("arranged", [lambda rows: by_time(rows)[::-1], shuffled])
+def test_an_id_orders_games_that_overlap(read, header, arranged):
+    rows = season()
+    assert is_whole(read(text(arranged(rows), **{header: lambda row: 7 * row["id"]})), rows)
+
+
+def test_an_id_orders_games_that_all_run_at_once(read):
+    rows = season(apart=0)
+    assert is_whole(read(text(shuffled(rows), id="id")), rows)
+
+
+def test_an_id_breaks_ties_in_time(read):
+    rows = season(apart=0)
+    minutes = {"rolled_at": lambda row: row["at"].replace(second=0)}
+    assert is_whole(read(text(shuffled(rows), id="id", **minutes)), rows)
+    assert "share a time" in read(text(shuffled(rows), **minutes)).notes
+
+
+@pytest.mark.usefixtures("any_size")
+@pytest.mark.parametrize("largest", [10**4, 10**9, 2**63])
+def test_a_random_id_orders_nothing(read, largest):
+    rows, rng = season(), random.Random(2)
+    for row in rows:
+        row["id"] = rng.randrange(largest)
+    assert is_whole(read(text(rows, id="id")), rows)
+    assert is_whole(read(text(by_time(rows), id="id", rolled_at="at")), rows)
+
+
+def test_an_id_that_may_be_either_is_asked_about(read):
+    rows = season(apart=0)
+    mixed = sorted(shuffled(rows), key=lambda row: row["game_id"])
+    in_order, as_written = answers(read, text(mixed, id="id"))
+    assert is_whole(in_order, rows)
+    assert is_whole(as_written, mixed)
+
+
+@pytest.mark.usefixtures("any_size")
+@pytest.mark.parametrize("seconds", [3600, 1800, 300, 70])
+@pytest.mark.parametrize("arranged", [list, by_time, lambda rows: by_time(rows)[::-1]])
+def test_rows_in_true_order_stay_so_when_the_clock_goes_back(read, seconds, arranged):
+    change = datetime(2025, 10, 26, 3)
+    rows = season(games=25, start=change - timedelta(hours=1), apart=150)
+    content = text(
+        arranged(rows),
+        rolled_at=lambda r: r["at"] - timedelta(seconds=seconds * (r["at"] >= change)),
+    )
+    result = read(content)
+    assert is_whole(result, rows)
+    assert "the clock goes back" in result.notes
+
+
+def swapped(rows):
+    rows = list(rows)
+    for at in range(5, len(rows) - 1, 23):
+        rows[at : at + 2] = rows[at + 1], rows[at]
+    return rows
+
+
+@pytest.mark.parametrize(
+    "arranged",
+    [
+        shuffled,
+        swapped,
+        lambda rows: sorted(rows, key=lambda row: row["seat"]),
+        lambda rows: sorted(rows, key=lambda row: row["seat"] % 2),
+        lambda rows: sorted(rows, key=lambda row: row["n"] < 30),
+        lambda rows: sorted(rows, key=lambda row: (0, 2, 1, 3)[(row["n"] - 1) // 15]),
+        lambda rows: sorted(rows, key=lambda row: row["n"] == 40),
+    ],
+)
+def test_rows_out_of_order_are_sorted_by_time(read, arranged):
+    rows = season(games=40, start=datetime(2025, 10, 26), apart=300)
+    assert is_whole(read(text(arranged(rows), rolled_at="at")), rows)
+
+
+def events(most):
+    rng = random.Random(3)
+    steps = [rng.randint(1, most) for _ in range(100)]
+    return lambda row: sum(steps[row["game_id"] :][: row["n"]])
+
+
+@pytest.mark.usefixtures("any_size")
+@pytest.mark.parametrize(
+    ("columns", "note"),
+    [
+        ({"turn": lambda row: row["n"] + 8}, "set-up"),
+        ({"turn": lambda row: row["n"] + 2 * row["size"] - 1, "seat": "seat"}, "set-up"),
+        ({"roll_index": lambda row: row["n"] + 2 * row["size"]}, "set-up"),
+        ({"roll_index": lambda row: 10 * row["n"]}, "steps of 10"),
+        ({"turn": lambda row: 2 * row["n"] - 1, "seat": "seat"}, "steps of 2"),
+        ({"roll_index": events(6)}, "counts more"),
+        ({"roll_index": events(2), "seat": "seat"}, "counts more"),
+        ({"roll_index": "id"}, "counts more"),
+        ({"roll_index": lambda row: 60 * row["game_id"] + row["n"]}, "counts more"),
+        ({"roll_index": lambda row: (row["n"] - 1) // row["size"], "seat": "seat"}, "rounds"),
+        ({"turn": lambda row: (row["n"] - 1) // row["size"]}, "rounds"),
+    ],
+)
+def test_an_index_that_counts_other_things_leaves_no_gaps(read, columns, note):
+    rows = season(seats=(3, 4))
+    for arranged in [rows, rows[::-1], *[shuffled(rows)] * (note != "rounds")]:
+        result = read(text(arranged, **columns))
+        assert is_whole(result, rows)
+        assert note in result.notes
+
+
+@pytest.mark.parametrize(
+    ("kept", "columns"),
+    [
+        (lambda row: row["n"] > 10, {"roll_index": "n"}),
+        (lambda row: row["n"] > 10, {"roll_index": "n", "seat": "seat"}),
+        (lambda row: row["n"] > 20 + row["game_id"], {"turn": "n"}),
+        (lambda row: 1 not in (row["die1"], row["die2"]), {"roll_index": "n"}),
+        (lambda row: row["die1"] > 4, {"turn": "n", "seat": "seat"}),
+        (lambda row: row["seat"] == 1, {"roll_index": "n", "seat": "seat"}),
+        (
+            lambda row: row["id"] % 97 and row["id"] > 3,
+            {"turn": lambda r: r["n"] + 8, "seat": "seat"},
+        ),
+        (lambda row: row["id"] % 97, {"roll_index": lambda row: 10 * row["n"]}),
+    ],
+)
+def test_lost_rolls_stay_gaps(read, kept, columns):
+    rows = list(filter(kept, season()))
+    result = read(text(rows, **columns))
+    assert result.totals == truth(rows)
+    for game, indexes in result.column("indexes").items():
+        numbers = [row["n"] for row in rows if row["game_id"] == int(game)]
+        assert (indexes or list(range(1, len(numbers) + 1))) == numbers
+
+
+def test_a_count_of_rolls_that_opens_at_nine_is_asked_about(read):
+    rows = season()
+    after_setup, lost = answers(read, text(rows, roll_index=lambda row: row["n"] + 8, seat="seat"))
+    assert is_whole(after_setup, rows)
+    assert {indexes[0] for indexes in lost.column("indexes").values()} == {9}
+
+
+def test_a_turn_that_sometimes_jumps_is_asked_about(read):
+    rows = season()
+    other_events, lost = answers(read, text(rows, turn=lambda row: row["n"] * 5 // 4))
+    assert is_whole(other_events, rows)
+    assert lost.games["0"].indexes[:5].tolist() == [1, 2, 3, 5, 6]
+
+
+@pytest.mark.usefixtures("any_size")
+@pytest.mark.parametrize("header", ["server", "group_region"])
+@pytest.mark.parametrize("more", [{}, {"roll_index": "n"}, {"rolled_at": "at"}])
+def test_ids_that_two_servers_share_are_asked_about(read, header, more):
+    rows = season(apart=60)
+    columns = {header: lambda row: ("eu", "us")[row["game_id"] // 6], **more}
+    apart, _ = answers(read, text(rows, game_id=lambda row: row["game_id"] % 6, **columns))
+    games = truth(rows)
+    assert apart.totals == {f"{('eu', 'us')[n // 6]}/{n % 6}": games[str(n)] for n in range(12)}
+    assert is_whole(read(text(rows, **columns)), rows)
+
+
+def test_a_game_whose_index_runs_on_may_change_servers(read):
+    rows = season()
+    assert is_whole(read(text(rows, server=lambda row: row["n"] // 30, roll_index="n")), rows)
+
+
+def room(row):
+    return "AB"[row["game_id"] % 2]
+
+
+@pytest.mark.usefixtures("any_size")
+@pytest.mark.parametrize("arranged", [list, shuffled, lambda rows: rows[::-1]])
+def test_a_room_whose_index_starts_again_is_several_games_with_lasting_ids(read, arranged):
+    rows, columns = season(apart=86_400), {"game_id": room, "roll_index": "n", "rolled_at": "at"}
+    nights = [read(text(arranged(rows[:end]), **columns)).totals for end in (120, 300, 720)]
+    assert sorted(nights[2].values()) == sorted(truth(rows).values())
+    assert nights[0].items() < nights[1].items() < nights[2].items()
+    assert f"A@{rows[120]['at'].isoformat()}" in nights[1]
+
+
+def test_without_times_a_reused_id_is_numbered_but_a_second_copy_is_no_game(read):
+    rows = season(games=4)
+    result = read(text(rows, game_id=room, roll_index="n"))
+    assert result.totals == dict(zip(["A", "B", "A#2", "B#2"], truth(rows).values(), strict=True))
+    assert is_whole(read(text(rows + rows, roll_index="n")), rows)
+
+
+@pytest.mark.usefixtures("any_size")
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"game_id": room, "rolled_at": "at"},
+        {"game_id": room, "date": lambda row: row["at"].date()},
+        {"game_id": room, "id": "id", "rolled_at": "at"},
+        {"game_id": room},
+        {"game_id": None, "rolled_at": "at"},
+    ],
+)
+def test_an_id_that_comes_back_with_another_games_worth_is_asked_about(read, columns):
+    rows = season(apart=86_400)
+    apart, together = answers(read, text(rows, **columns))
+    assert sorted(apart.totals.values()) == sorted(truth(rows).values())
+    assert len(together.games) <= 2
+
+
+@pytest.mark.parametrize("games", [1, 12])
+def test_a_game_that_pauses_or_passes_midnight_stays_one(read, games):
+    rows = season(games=games, start=NOON + timedelta(hours=11, minutes=35), apart=30)
+    paused = read(text(rows, rolled_at=lambda row: row["at"] + timedelta(days=3 * (row["n"] > 30))))
+    assert is_whole(paused, rows)
+    assert offered(paused.notes) == [{"game_id": "game_id+breaks"}]
+    assert is_whole(read(text(rows, date=lambda row: row["at"].date())), rows)
+
+
+@pytest.mark.parametrize("divider", ["", ",", "die1,die2"])
+def test_blocks_as_long_as_games_are_asked_about(read, divider):
+    rows = season(rolls=25)
+    blocks = [text(rows[at : at + 25], game_id=None).partition("\n")[2] for at in range(0, 300, 25)]
+    apart, together = answers(read, "die1,die2\n" + f"\n{divider}\n".join(blocks))
+    assert list(apart.totals.values()) == list(truth(rows).values())
+    assert len(together.only.totals) == 300
+
+
+@pytest.mark.usefixtures("any_size")
+@pytest.mark.parametrize("more", [{}, {"seat": "seat"}, {"id": lambda row: row["line"]}])
+def test_rows_repeated_to_the_second_count_once(read, more):
+    rows = season()
+    doubled = [row for row in rows for _ in range(1 + (row["id"] % 40 == 0))]
+    doubled = [row | {"line": line} for line, row in enumerate(doubled, 1)]
+    result = read(text(doubled, rolled_at="at", **more))
+    assert is_whole(result, rows)
+    assert "and 17 more" in result.notes.partition("count once")[2]
+
+
+def test_a_stretch_that_was_sent_again_counts_once(read):
+    rows = season()
+    assert is_whole(read(text(rows[:40] + rows[30:], rolled_at="at")), rows)
+
+
+@pytest.mark.parametrize(
+    ("pace", "time"),
+    [((15, 80), lambda row: row["at"].replace(second=0)), ((0, 3), "at"), ((0, 30), "at")],
+)
+def test_true_repeats_are_kept_where_times_are_coarse_or_rolls_fast(read, pace, time):
+    rows = season(games=60, pace=pace)
+    assert is_whole(read(text(rows, rolled_at=time)), rows)
+
+
+def test_dice_that_the_clock_seeds_are_not_mended(read):
+    rows = season(pace=(0, 5))
+    for row in rows:
+        row["die1"], row["die2"] = random.Random(str(row["at"])).choices(range(1, 7), k=2)
+    assert is_whole(read(text(rows, rolled_at="at")), rows)
+
+
+def test_typed_columns_are_read_alike(tmp_path):
+    rows, path = season(), tmp_path / "t.parquet"
+    columns = {"event_id": "id", "server": lambda row: 1, "created_at": "at"}
+    path.write_text(text(shuffled(rows), **columns))
+    pyarrow.parquet.write_table(pyarrow.csv.read_csv(path), path)
+    assert is_whole(read_path(path), rows)
