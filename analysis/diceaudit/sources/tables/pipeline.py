@@ -44,7 +44,7 @@ def _read_once(
             if len(games) or set_aside:
                 if waiting:
                     yield waiting
-                waiting = Reading(games, set_aside)
+                waiting = Reading(games, set_aside, counts_from_zero=layout.index_from == 0)
         if waiting is None:
             raise raw.no_rolls("its columns of dice are empty.")
         found = settle(raw, layout, settled, signs)
