@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from diceaudit.rolls.remarks import Remarks
-from diceaudit.rolls.values import BAD, faces_in, items_in, whole
+from diceaudit.rolls.values import BAD, faces_in, items_in, rolled, whole
 from diceaudit.rules import Dice
 from diceaudit.sources.guess import divisions, series
 from diceaudit.sources.guess.roles import Roles
@@ -13,6 +13,7 @@ from diceaudit.sources.tables.raw import TextRow
 
 _LABEL = re.compile(r"([^:=+]{1,80}?) ?[:=]\s*(.*)|(\d+[.)])\s+(.*)")
 _REMARK = re.compile(r"\s(#|//).*")
+_ASIDE = re.compile(r"(\d) ?\([^\W\d][^\d()]{0,100}\)(?! ?[:=])")
 _OF_TURNS = re.compile(r"(?i)(round|turn|roll|rolls|dice|totals?)\b|[\d.)]+$")
 _SHORTEST_DIGITS = 8
 _SUMMARIES = {
@@ -30,7 +31,7 @@ def layout(roles: Roles) -> TableLayout:
     lines = [_split(row, table.raw.separator) for row in table.body]
     items = [item for _, items in lines for item in items[:500]]
     pairs = sum(bool(faces_in(item)) for item in items)
-    numbers = sum(item.isdecimal() or whole(item) != BAD for item in items)
+    numbers = sum(item.isdecimal() or rolled(item) != BAD for item in items)
     if not items or pairs + numbers < 0.7 * len(items):
         raise table.raw.no_rolls(
             "it is neither a table with a header such as die1,die2 or total, nor a list of numbers."
@@ -77,6 +78,7 @@ def _split(row: TextRow, separator: str) -> Line:
     cells = row.filled
     glue = {"": " ", " ": " ", ",": ","}.get(separator, f"{separator} ")
     text = _REMARK.sub("", glue.join(cells)).rstrip(".")
+    text = _ASIDE.sub(lambda aside: aside[1] + "?" * (rolled(aside[0]) == BAD), text)
     if match := _LABEL.fullmatch(text):
         return match[1] or match[3], items_in(match[2] or match[4] or "")
     worded = re.search(r"[^\W\d]", cells[0]) and whole(cells[0]) == BAD

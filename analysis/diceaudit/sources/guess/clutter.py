@@ -1,15 +1,21 @@
 """Rows within a table that are not part of it: blanks, comments, totals and notes."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice, repeat
 
 import numpy as np
 
 from diceaudit.rolls.remarks import Remarks
 from diceaudit.rolls.values import truth
-from diceaudit.sources.tables.raw import Cells, TextRow
+from diceaudit.rules import MAX_SEATS
+from diceaudit.sources.guess.headers import role_of
+from diceaudit.sources.tables.raw import SAMPLE_ROWS, Cells, TextRow
 from diceaudit.sources.tables.stray_rows import (
+    DITTOS,
     ROW_COUNT,
     STATISTIC_LABEL,
     SUMMARY_LABEL,
@@ -19,6 +25,7 @@ from diceaudit.sources.tables.stray_rows import (
 COMMENT, SUMMARY = "Skipped as comments", "Skipped as totals or averages"
 NOTE, HEADER = "Skipped as notes or headings", "Skipped as repeats of the header"
 
+_MOST_SUMMED = 3
 _SECTION = re.compile(r"(?i)\W*((?:game|match|session|partie|spiel)\b[ #:]*\w.{0,60}?)[-=*:\s]*")
 
 
@@ -39,6 +46,13 @@ def section_name(row: TextRow) -> str | None:
     return match[1] if match and not listing and not is_comment(filled[0]) else None
 
 
+@lru_cache(maxsize=4096)
+def _labels_a_summary(cell: str, after_summary: bool) -> bool:
+    text = cell[:200].lower()
+    statistic = re.match(STATISTIC_LABEL, text) and (after_summary or text not in ("max", "min"))
+    return bool(statistic or re.match(SUMMARY_LABEL, text))
+
+
 @dataclass(frozen=True)
 class ClutterFilter:
     header: list[str]
@@ -49,13 +63,24 @@ class ClutterFilter:
     """First cells that recur, such as a player called Max."""
 
     def classified(self, rows: Iterable[TextRow]) -> Iterator[tuple[TextRow, str | None]]:
-        """Each row that is not blank, with the remark under which it is skipped, if it is."""
-        summary_at = -2
-        for row in rows:
-            if any(row.cells):
-                kind = self._kind(row, row.line == summary_at + 1)
-                summary_at = row.line if kind == SUMMARY else summary_at
-                yield row, kind
+        """Each row that is not blank, with the remark under which it is skipped, if it is.
+
+        Ditto marks are filled in.
+        """
+        written = (row for row in rows if any(row.cells))
+        head = list(islice(written, SAMPLE_ROWS))
+        summary_at, above, players = -2, list[str](), self._coming_round(head)
+        for row in chain(head, written):
+            follows = row.line == summary_at + 1
+            kind = self._kind(row, follows)
+            if not kind and self._inner_label(row, follows) not in (None, *players):
+                kind = SUMMARY
+            summary_at = row.line if kind == SUMMARY else summary_at
+            if not kind and not DITTOS.isdisjoint(row.cells):
+                pairs = zip(row.cells, chain(above, repeat("")), strict=False)
+                row = TextRow(row.line, [old if new in DITTOS else new for new, old in pairs])
+            above = above if kind else row.cells
+            yield row, kind
 
     def without_clutter(self, cells: Cells, remarks: Remarks) -> Cells:
         """The same for a block, where only the few rows that may be clutter are looked at."""
@@ -66,6 +91,29 @@ class ClutterFilter:
                 remarks.add(kind, [row.line])
                 skipped.append(row.line)
         return cells.where(keep & ~np.isin(cells.lines, skipped) if skipped else keep)
+
+    def _inner_label(self, row: TextRow, after_summary: bool) -> str | None:
+        """A word such as `Average` where a name belongs, before the row's last few numbers."""
+        for at, cell in enumerate(row.cells[1:-1], 1):
+            if at != self.game and cell[:1].isalpha() and _labels_a_summary(cell, after_summary):
+                numbers = sum(later[:1].isdecimal() for later in row.cells[at + 1 :])
+                noted = at < len(self.header) and role_of(self.header[at]) == "notes"
+                return cell if 0 < numbers <= _MOST_SUMMED and not noted else None
+        return None
+
+    def _coming_round(self, rows: list[TextRow]) -> set[str]:
+        """Such words that recur within a round of one game, or in most rows: a player, Count."""
+        found: set[str] = set()
+        seen: dict[tuple[str, ...], int] = {}
+        labels = [self._inner_label(row, True) for row in rows]
+        for number, (row, label) in enumerate(zip(rows, labels, strict=True)):
+            if label:
+                key = (label, *(() if self.game is None else row.cells[self.game :][:1]))
+                if number - seen.get(key, -2 * MAX_SEATS) <= MAX_SEATS:
+                    found.add(label)
+                seen[key] = number
+        common = {label for label, n in Counter(labels).items() if label and n > len(rows) / 3}
+        return found | common
 
     def _kind(self, row: TextRow, after_summary: bool) -> str | None:
         position, lead = next((at, cell) for at, cell in enumerate(row.cells) if cell)

@@ -10,6 +10,7 @@ from diceaudit.sources.tables.raw import cell_text
 
 _CONTAINERS = ("games", "matches", "sessions", "rolls", "dicerolls", "throws", "turns", "rounds")
 _WRAPPERS = ("data", "rows", "records", "results", "items", "history", "events", "log")
+_ENVELOPES = (*_WRAPPERS, "payload", "body", "meta", "info", "attributes", "roll", "dice")
 
 
 def records(value: Any, name: str, game: str = "") -> Iterator[Record]:
@@ -60,6 +61,8 @@ def _flat(item: dict[str, Any]) -> Record:
             continue
         for inner, cell in _flat(value).items():
             alone = inner.isdecimal() or (role_of(key) in (None, "total") and inner not in item)
+            # The id of an actor is not the id of the record.
+            alone = alone and (key_of(inner) not in ("id", "uuid") or key_of(key) in _ENVELOPES)
             record[inner if alone and inner not in record else f"{key} {inner}"] = cell
     return record
 

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from diceaudit.errors import InputError
-from diceaudit.rolls.values import items_in
+from diceaudit.rolls.values import items_in, rolled
 from diceaudit.sources.guess import bare, counts_down, roll_rows, series
 from diceaudit.sources.guess.column import SampledColumn
 from diceaudit.sources.guess.roles import EVERY_COLUMN, Roles, find_context
@@ -12,6 +12,7 @@ from diceaudit.sources.tables.layout import TableLayout
 
 _NARROWEST_RUN = 5
 _WIDEST_RECORD = 12
+_FEWEST_BESIDE_A_SLIP = 3
 
 
 def unheaded_layout(roles: Roles) -> TableLayout:
@@ -28,7 +29,11 @@ def unheaded_layout(roles: Roles) -> TableLayout:
     numeric = [column for column in columns if column.is_numeric]
     if numeric and "total" in roles.for_every_column:
         return series.down_columns(roles, numeric)
-    regular = sum(len(row.filled) == len(columns) for row in body) >= 0.8 * len(body)
+    while len(columns) > 2 and _is_remarks(columns[-1]):
+        columns.pop()
+    width = columns[-1].position + 1
+    full = sum(sum(map(bool, row.cells[:width])) == len(columns) for row in body)
+    regular = full >= 0.8 * len(body)
     labelled = any(cell.endswith((":", ")")) and "(" not in cell for cell in body[0].cells[:3])
     if len(body) == 1 or not regular or labelled or "rolls" in roles.for_every_column:
         return bare.layout(roles)
@@ -46,7 +51,7 @@ def _regular(roles: Roles) -> TableLayout:
     """Rows of one length: either lines of rolls, or records whose columns can be told apart."""
     table, dice = roles.table, roles.dice
     find_context(roles)
-    spare = roles.spare
+    spare = [column for column in roles.spare if not _is_remarks(column)]
     words = [column for column in spare if not column.is_numeric and not column.holds_pairs]
     numbers = [column for column in spare if column not in words]
     if not numbers:
@@ -62,16 +67,30 @@ def _regular(roles: Roles) -> TableLayout:
     if len(numbers) > 1 and len(table.body) > 2 and numbers[0].counts_up(roles.game):
         roles.take("roll_index", [numbers.pop(0)])
     faces = numbers[: dice.count]
-    as_faces = len(faces) == dice.count > 1 and all(column.fits_faces(dice) for column in faces)
+    as_faces = len(faces) == dice.count > 1 and all(_but_for_slips(c, 1, dice.sides) for c in faces)
+    as_totals = numbers[0].fits_totals(dice) or _but_for_slips(
+        numbers[0], dice.lowest, dice.highest
+    )
     summed = len(numbers) == dice.count + 1 and numbers[-1].sums(faces)
     if len(words) <= 1 and as_faces and (summed or len(numbers) == dice.count):
         roles.take_faces(faces)
         roles.take("total", numbers[dice.count :])
-    elif len(words) <= 1 and len(numbers) == 1 and (numbers[0].fits_totals(dice) or not words):
+    elif len(words) <= 1 and len(numbers) == 1 and (as_totals or not words):
         roles.take("total", numbers)
     else:
         raise _doubt(roles, numbers, fitting and not roles.found)
     return roll_rows.layout(roles)
+
+
+def _is_remarks(column: SampledColumn) -> bool:
+    """Words after the odd roll, as in `Tuck 7 (robber)`, which cast no doubt on it."""
+    return column.is_sparse and all(rolled(f"1 ({cell})") == 1 for cell in column.filled)
+
+
+def _but_for_slips(column: SampledColumn, low: int, high: int) -> bool:
+    """Even the shortest notes may hold one typo."""
+    fitting = sum(low <= number <= high for number in column.numbers)
+    return column.within(low, high) or fitting == len(column.filled) - 1 >= _FEWEST_BESIDE_A_SLIP
 
 
 def _one_die(columns: list[SampledColumn]) -> bool:

@@ -34,6 +34,10 @@ _STRING = re.compile(rb'"(?:[^"\\\n]++|\\.)*+"?')
 _ASIDE = re.compile(r"(?m)^[ \t]*(```|//).*")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _STRING_OR_NAN = re.compile(_STRING.pattern + rb"|(NaN)")
+_LONG_NUMBER = re.compile(rb"[0-9]{20}|-[0-9]{19}")
+_STRING_OR_LONG = re.compile(
+    _STRING.pattern + rb"|(?<![-+.eE0-9])([0-9]{20,}+|-[0-9]{19,}+)(?![.eE])"
+)
 _TYPES = {str: pa.string(), int: pa.int64(), bool: pa.bool_(), float: pa.float64()}
 
 
@@ -115,6 +119,8 @@ def _parse(label: str, data: bytes, line: int) -> Any:
             )
     if b"NaN" in data:  # Python and pandas write it for a missing value.
         data = _STRING_OR_NAN.sub(lambda match: b"null" if match[1] else match[0], data)
+    if _LONG_NUMBER.search(data):  # Past 64 bits, ids would be rounded into one another.
+        data = _STRING_OR_LONG.sub(lambda m: b'"%s"' % m[1] if m[1] else m[0], data)
     try:
         return orjson.loads(data)
     except orjson.JSONDecodeError as error:

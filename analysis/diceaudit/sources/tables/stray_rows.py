@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
@@ -13,11 +14,15 @@ from diceaudit.sources.tables.raw import Cells, TextRow
 
 SUMMARY_LABEL = (
     r"(grand |sub[- ]?|game \S+ )?(totals?|sums?|summe|gesamt|totaal|somme|average|avg|mean|count"
-    r"|overall|all games|moyenne|mittelwert|durchschnitt|σ|∑)"
+    r"|overall|all games|moyenne|mittelwert|durchschnitt|σ|∑"
+    r"|(most|least) (common|frequent|rolled)( [a-z]+)?|highest|lowest|number of [a-z]+)"
     r"( (of )?(rolls?|games?|dice|totals?|rows|sevens|7s))?\.?( ?[:=].*| [0-9.,]+| \(.*\))?$"
 )
 STATISTIC_LABEL = r"(max|min|maximum|minimum|median|mode|st\.? ?d(ev)?|sd|variance)\.?:?$"
 ROW_COUNT = r"\(?[0-9,]+ (rows?|rolls?|records?)\b"
+DITTOS = frozenset(['"', '""', "''", "”", "“", "„", "″", "〃", '-"-', "ditto", "Ditto", "do."])
+"""Each stands for the cell above."""
+_PROBED_ROWS = 500
 
 
 def numeric_columns(rows: Sequence[TextRow], game: int | None) -> frozenset[int]:
@@ -36,6 +41,8 @@ def written_and_stray(
     stray = np.zeros(len(count), np.bool_)
     unled = count > 0
     for position, (column, here) in enumerate(zip(cells.columns, filled, strict=True)):
+        if pa.types.is_string(column.type):  # Whoever writes dittos begins at once.
+            stray[:_PROBED_ROWS] |= flags(pc.is_in(column[:_PROBED_ROWS], pa.array(list(DITTOS))))
         leads, unled = unled & here, unled & ~here
         if leads.any() and plain_numbers(column) is None:
             codes, texts = encoded(column)
