@@ -73,5 +73,5 @@ def idle_doubt(data: CohortData, days: slice = slice(None)) -> Doubt | None:
 
 
 def _squared_score(counts: Counts) -> float:
-    variance = counts.expected * (1 - counts.expected / max(counts.trials, 1))
+    variance = counts.expected * (1 - counts.expected / np.maximum(counts.trials, 1))
     return float((counts.hits - counts.expected) ** 2 / variance) if variance > 0 else 0.0

@@ -21,7 +21,8 @@ def tally_idle(batch: Batch) -> Tallies:
     rolls, timed = batch.rolls, batch.rolls.has("seconds")
     if not timed.any():
         return {}
-    bands = _bands(rolls.offsets, timed, rolls.seconds, batch.depth, _BANDS, UNKNOWN_SECOND)
+    seconds = rolls.seconds.astype(np.int64)
+    bands = _bands(rolls.offsets, timed, seconds, batch.depth, _BANDS, UNKNOWN_SECOND)
     outcomes = batch.replay.outcomes
     last = batch.earlier(outcomes, 1)
     events = {"idle_repeats": (last >= 0, outcomes == last, units_of(batch.units, last))}
@@ -37,7 +38,7 @@ def tally_idle(batch: Batch) -> Tallies:
 def _bands(
     offsets: Whole,
     timed: NDArray[np.bool_],
-    seconds: Integers,
+    seconds: Whole,
     depth: Whole,
     band_of: Integers,
     unknown: int,
@@ -50,12 +51,12 @@ def _bands(
         # the clock has moved, or else the game's future would choose which of them are bet on.
         opened, moved = -1, False
         for roll in range(offsets[game], offsets[game + 1]):
-            bands[roll], now = UNKNOWN_WAIT, np.int64(seconds[roll])
+            bands[roll], now = UNKNOWN_WAIT, seconds[roll]
             if now == unknown:
                 continue
             opened = now if opened < 0 else opened
             moved |= now != opened
             # An unknown time before this one is the greatest of all, and so is passed over too.
             if moved and depth[roll] and now >= seconds[roll - 1]:
-                bands[roll] = band_of[min(now - np.int64(seconds[roll - 1]), len(band_of) - 1)]
+                bands[roll] = band_of[min(now - seconds[roll - 1], len(band_of) - 1)]
     return bands

@@ -81,8 +81,9 @@ def longest_match(rule: Rule, later: Whole, earlier: Whole | None) -> Match | No
     least = span(rule, faces)
     match = Match(*_longest_match(later, source, least, itself))
     if faces and can_slip(rule):
-        other = _longest_match(later, slipped(source, rule.dice.sides), least, itself)
-        match = max(match, Match(*other, True), key=lambda one: one.length)
+        other = Match(*_longest_match(later, slipped(source, rule.dice.sides), least, itself))
+        if other.length > match.length:
+            match = other._replace(out_of_step=True)
     return match if match.length else None
 
 
