@@ -12,6 +12,7 @@ from diceaudit.pipeline.merge import read_shards
 from diceaudit.pipeline.run_folder import Changes, Run, Saved
 from diceaudit.pipeline.survey import Survey
 from diceaudit.store import revision, sources
+from diceaudit.store.alarms import count_replaced
 from diceaudit.store.connection import confine, open_or_empty
 from diceaudit.store.schema import read_meta, write_meta
 from diceaudit.store.scores import add_scores, reset_scores
@@ -53,6 +54,7 @@ def save(run: Run, threads: int = 1) -> None:
                 store, [p.scores for shard in changes.score_shards for p in shard], ROW_TABLES
             )
             write_meta(store, **meta)
+            count_replaced(store, len(changes.replaced))
     games = changes.new_games, changes.grown_games, len(changes.replaced), changes.known_games
     arrival = float(meta["last_arrival"])
     stale = meta["last_arrival"] == before.get("last_arrival") and is_stale(

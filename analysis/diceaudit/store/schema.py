@@ -92,6 +92,18 @@ CREATE TABLE alarms (number INTEGER NOT NULL, alarm VARCHAR NOT NULL);
 
 INSERT INTO meta SELECT '{UNRECALLED}', (SELECT count(*) FROM forgotten) FROM games LIMIT 1;
 
+-- How records were put together into games; see store.joins.
+CREATE TABLE joins (
+    game_id VARCHAR NOT NULL,
+    how VARCHAR NOT NULL,
+    source VARCHAR,
+    other_id VARCHAR,
+    rolls BIGINT,
+    started_at TIMESTAMP
+);
+
+ALTER TABLE sources ADD COLUMN counts_from_zero BOOLEAN DEFAULT false;
+
 -- Version 1 could skip a member of an archive for a fault of the machine. Read these again.
 UPDATE sources SET reading_key = '{{"again": true, ' || reading_key[2:] WHERE len(skipped) > 0;
 """
