@@ -9,13 +9,15 @@ import argparse
 import os
 import sys
 
-from benchmarks.sensitivity import coverage, diagnosis, false_alarms, power
+from benchmarks.sensitivity import cause, coverage, diagnosis, false_alarms, power
 from benchmarks.sensitivity.tables import PAGE, with_table
 
 TABLES = {
     "headline": power.headline_table,
     "planted": power.planted_table,
     "unlisted": power.unlisted_table,
+    "damage": cause.damage_table,
+    "cause": cause.cause_table,
     "diagnosis": diagnosis.diagnosis_table,
     "onset": diagnosis.onset_table,
     "coverage": coverage.coverage_table,

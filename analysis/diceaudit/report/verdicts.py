@@ -7,3 +7,11 @@ VERDICTS: dict[str, Badge] = {
     "inconsistent": Badge("Inconsistent", "bad"),
     "insufficient": Badge("Too few rolls", "warn"),
 }
+_NOT_THE_DICE = {
+    "record": Badge("Faulty record", "warn"),
+    "either": Badge("Record or dice", "warn"),
+}
+
+
+def badge_of(verdict: str, cause: str | None) -> Badge:
+    return _NOT_THE_DICE.get(cause or "", VERDICTS[verdict])

@@ -19,9 +19,9 @@ from diceaudit.finding import Finding
 from diceaudit.rolls.arrays import UNDATED
 from diceaudit.stats.evidence import LOG_10
 from diceaudit.store.ledger import Ledger, read_ledger
+from diceaudit.verdict.cause.explain import explain_alarm
 from diceaudit.verdict.caveats import caveats
 from diceaudit.verdict.cohorts import JudgedCohort, stored_cohorts
-from diceaudit.verdict.diagnosis.build import build_diagnosis
 from diceaudit.verdict.evidence import (
     build_checks,
     build_evidence_path,
@@ -94,12 +94,12 @@ class _Gathered:
 
 def _audit(cohorts: list[Cohort], ledger: Ledger, settings: Settings) -> Audit:
     latest = {cohort.rule: cohort for cohort in cohorts}
-    causes = {cohort.cause for cohort in cohorts}
-    cohorts.sort(key=lambda cohort: (cohort.verdict != "inconsistent", -cohort.rolls))
+    causes = [*get_args(Cause), None]
+    cohorts.sort(key=lambda cohort: (causes.index(cohort.cause), -cohort.rolls))
     return Audit(
         alpha=settings.alpha,
         verdict=_overall(cohorts),
-        cause=next((one for one in get_args(Cause) if one in causes), None),
+        cause=cohorts[0].cause if cohorts else None,
         records=Records(
             games=sum(cohort.games for cohort in cohorts),
             rolls=sum(cohort.rolls for cohort in cohorts),
@@ -129,17 +129,18 @@ def _overall(cohorts: Iterable[Cohort]) -> Verdict:
 
 def _cohort(data: JudgedCohort, found: dict[str, Any]) -> Cohort:
     rule, sums, alarmed = data.games.rule, data.sums, data.verdict == "inconsistent"
-    diagnosis = build_diagnosis(data) if alarmed else None
+    alarm = explain_alarm(data) if alarmed else None
+    diagnosis = alarm.diagnosis if alarm else None
     exclusions = [] if alarmed else build_exclusions(data)
     assumed, dated = data.games.assumed_games(), sums.days[sums.days != UNDATED]
-    turns_only = diagnosis is not None and diagnosis.lead_check == "turn-order"
     counts = sums["recorded"].sum(axis=0) if "recorded" in sums else [0] * len(data.rule.target)
     return Cohort(
         rule=rule,
         games=data.count("games"),
         rolls=data.count("recorded"),
         verdict=data.verdict,
-        cause="dice" if alarmed else None,
+        cause=alarm.cause if alarm else None,
+        damage=alarm.damage if alarm else (),
         log10_evidence=data.evidence.log_peak / LOG_10,
         alpha=data.alpha,
         totals=dict(zip(map(str, data.rule.dice.totals), counts, strict=True)),
@@ -157,10 +158,10 @@ def _cohort(data: JudgedCohort, found: dict[str, Any]) -> Cohort:
         undated_games=sums["games"][sums.days == UNDATED].sum(),
         assumed_games=assumed,
         unscored_rolls=data.count("unscored"),
-        headline=cohort_headline(rule, data.verdict, turns_only),
+        headline=cohort_headline(rule, data.verdict, alarm),
         rests_on=rests_on(data),
         rules_out=None if alarmed else rules_out(data, found["fit"], exclusions),
-        caveats=caveats(data, assumed, diagnosis),
+        caveats=caveats(data, assumed, alarm),
         unavailable={
             what: why for each in ANALYSES for what, why in each.unavailable(data).items()
         },

@@ -16,7 +16,11 @@ def explanation(audit: Audit) -> list[str]:
         found = cohort.diagnosis
         why = [found.what_is_off, found.explanation, found.when] if found else [cohort.rules_out]
         size = f"{wording.count(cohort.games, *cohort.unit)}, {wording.count(cohort.rolls, 'roll')}"
-        lines.append(" ".join(filter(None, [f"{cohort.label} ({size}): {cohort.verdict}.", *why])))
+        verdict = cohort.verdict + (f", cause: {cohort.cause}" if cohort.cause else "")
+        lines.append(" ".join(filter(None, [f"{cohort.label} ({size}): {verdict}.", *why])))
+        if found:
+            remedies = [one.remedy for one in cohort.damage[:1] if cohort.cause != "dice"]
+            lines.append(" ".join(["What to do:", *remedies, found.look_at]))
     if assumed := sum(cohort.assumed_games for cohort in audit.cohorts):
         lines.append(
             f"No rule was named for {wording.count(assumed, 'game')}, so independent dice were "

@@ -45,6 +45,20 @@ class EvidencePoint(Finding):
     log10_evidence: float
 
 
+class Damage(Finding):
+    """A fault of the record."""
+
+    kind: str
+    setting: str | None
+    """Such as the number of extra rolls, or the other mode."""
+    games: list[str]
+    """A few of those that show it, if they can be told."""
+    what: str
+    looks_like: str | None
+    """The fault of the dice that would look the same, if any."""
+    remedy: str
+
+
 class Exclusion(Finding):
     fault: str
     subject: str | None = None
@@ -78,6 +92,8 @@ class CohortVerdict(CohortBasics):
     verdict: Verdict
     cause: Cause | None = None
     """None without an alarm, and in the findings of release 0.1."""
+    damage: tuple[Damage, ...] = ()
+    """Behind an alarm. With the cause `dice`, it is there but does not explain it."""
     log10_evidence: float
     """The highest over day-end prefixes. Violations are not in it."""
     totals: dict[str, int]
@@ -170,7 +186,7 @@ class Audit(Finding):
     """The gravest among the cohorts."""
     records: Records
     cohorts: list[Cohort]
-    """Alarms first, then by size."""
+    """Alarms first, the gravest cause leading, then by size."""
 
     title: str
     simulated: bool

@@ -6,8 +6,8 @@ from diceaudit import wording
 from diceaudit.analyses.goodness_of_fit.findings import find_fit
 from diceaudit.config import Settings
 from diceaudit.store.ledger import read_ledger
+from diceaudit.verdict.cause.explain import explain_alarm
 from diceaudit.verdict.cohorts import JudgedCohort, stored_cohorts
-from diceaudit.verdict.diagnosis.build import build_diagnosis
 from diceaudit.verdict.messages import record_warnings, unapplied_rule
 from diceaudit.verdict.sentences import cohort_headline, rests_on, rules_out
 
@@ -34,10 +34,10 @@ def _objection(data: JudgedCohort) -> str | None:
     if data.verdict == "consistent":
         return None
     if data.verdict == "insufficient":
-        turns_only, why = False, [rules_out(data, find_fit(data).fit, [])]
+        alarm, why = None, [rules_out(data, find_fit(data).fit, [])]
     else:
-        found = build_diagnosis(data)
-        turns_only = found.lead_check == "turn-order"
+        alarm = explain_alarm(data)
+        found = alarm.diagnosis
         why = [found.what_is_off, found.explanation, found.when or "", found.look_at]
-    headline = cohort_headline(data.games.rule, data.verdict, turns_only)
+    headline = cohort_headline(data.games.rule, data.verdict, alarm)
     return " ".join(filter(None, [headline, *why, rests_on(data)]))

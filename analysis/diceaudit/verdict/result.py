@@ -4,12 +4,12 @@ import json
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from diceaudit.analyses.common.findings import Verdict
+from diceaudit.analyses.common.findings import Cause, Verdict
 from diceaudit.finding import to_json
 from diceaudit.report.characters import visible
 from diceaudit.report.document import Document
 from diceaudit.report.pages import Saveable
-from diceaudit.report.verdicts import VERDICTS
+from diceaudit.report.verdicts import badge_of
 from diceaudit.verdict.audit import Results
 from diceaudit.verdict.messages import explanation, record_warnings, unapplied_rule
 from diceaudit.verdict.model import Audit
@@ -24,6 +24,7 @@ class AuditResult(Saveable):
 
     Attributes:
         verdict: "consistent", "inconsistent" or "insufficient".
+        cause: Of an alarm: "dice", "record" or "either". Otherwise None.
         headline: The verdict in a sentence.
         tables: A DataFrame for each of the command's `reports/tables/NAME.csv`, by name.
         warnings: The first few files or games that could not be used, and a `rule` that was not.
@@ -32,6 +33,7 @@ class AuditResult(Saveable):
     def __init__(self, results: Results, rule: str | None) -> None:
         self._audit, self._tables = results
         self.verdict: Verdict = self._audit.verdict
+        self.cause: Cause | None = self._audit.cause
         self.headline: str = self._audit.headline
         # Copies, so that sorting or editing one in place does not change the report.
         self.tables: dict[str, DataFrame] = {
@@ -56,8 +58,9 @@ class AuditResult(Saveable):
         def paragraphs(lines: list[str]) -> str:
             return "".join(f"<p>{escape(visible(line))}</p>" for line in lines)
 
+        badge = badge_of(self.verdict, self.cause)
         return (
-            f"<div><p><strong>{VERDICTS[self.verdict].text}.</strong> {escape(self.headline)}</p>"
+            f"<div><p><strong>{badge.text}.</strong> {escape(self.headline)}</p>"
             f"{paragraphs(explanation(self._audit))}{paragraphs(self.warnings)}</div>"
         )
 

@@ -11,6 +11,7 @@ from diceaudit.analyses.common.sufficiency import rolls_to_a_verdict
 from diceaudit.analyses.goodness_of_fit.findings import Fit
 from diceaudit.rules import parse_rule
 from diceaudit.stats.evidence import LOG_10
+from diceaudit.verdict.cause.explain import Alarm
 from diceaudit.verdict.cohorts import JudgedCohort, epoch_phrase
 from diceaudit.verdict.diagnosis.sentences import often
 from diceaudit.verdict.model import Cohort, Exclusion
@@ -25,10 +26,16 @@ def rule_phrase(rule: str) -> str:
     return f"the {rule} rule"
 
 
-def cohort_headline(rule: str, verdict: Verdict, turns_only: bool) -> str:
+def cohort_headline(rule: str, verdict: Verdict, alarm: Alarm | None) -> str:
     phrase = rule_phrase(rule)
-    if turns_only:
-        return f"Games held to {phrase} do not keep to their turns."
+    if alarm and alarm.cause != "dice":
+        damage = wording.listing([one.what for one in alarm.damage])
+        mimics = [one.looks_like for one in alarm.damage if one.looks_like]
+        if alarm.cause == "record":
+            return f"The record is at fault: {damage}. {alarm.damage[0].remedy}"
+        otherwise = mimics[-1] if mimics else "the dice are off as well"
+        first = "Either" if mimics else "It may only be that"
+        return f"{first} {damage}, or {otherwise}. {alarm.damage[0].remedy}"
     return {
         "consistent": f"The rolls are consistent with {phrase}.",
         "inconsistent": f"The rolls do not follow {phrase}.",
@@ -44,18 +51,22 @@ def headline_sentences(cohorts: Sequence[Cohort]) -> list[str]:
         return [cohorts[0].headline]
 
     sentences = []
-    for verdict, predicate in (
-        ("inconsistent", "do not follow {it}"),
+    for outcome, predicate in (
+        ("dice", "do not follow {it}"),
+        ("either", "have a fault that may lie in the record or in the dice"),
+        ("record", "have a faulty record, and cannot be judged until it is mended"),
         ("consistent", "are consistent with {it}"),
         ("insufficient", "have too few rolls to judge"),
     ):
-        if alike := [cohort for cohort in cohorts if cohort.verdict == verdict]:
+        if alike := [one for one in cohorts if (one.cause or one.verdict) == outcome]:
             named = [f"the {one.rule} rule{epoch_phrase(one.epoch)}" for one in alike]
             which = f"under {wording.listing(named)}"
             if len(alike) > MOST_NAMED:
                 which = f"in {len(alike)} cohorts"
             it = "it" if len(alike) == 1 else "their rules"
             sentences.append(f"Games {which} {predicate.format(it=it)}.")
+            if len(alike) == 1 and outcome in ("either", "record"):
+                sentences[-1] = f"Games {which}: {alike[0].headline}"
     return sentences
 
 

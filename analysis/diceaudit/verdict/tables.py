@@ -11,6 +11,7 @@ from diceaudit import wording
 from diceaudit.analyses.common.tables import RATIO, ratio_cells, result_table
 from diceaudit.stats.evidence import LOG_10
 from diceaudit.store.ledger import every_problem, every_source, every_unreadable
+from diceaudit.verdict.cause.explain import diagnosed
 from diceaudit.verdict.cohorts import JudgedCohort
 from diceaudit.verdict.diagnosis.build import with_every_rival
 from diceaudit.verdict.diagnosis.model import Rival
@@ -27,6 +28,7 @@ from diceaudit.verdict.model import Audit, Cohort
     onset=date,
     best_fit=str,
     what_is_off=str,
+    cause=str,
 )
 def verdicts(data: JudgedCohort, cohort: Cohort) -> list[tuple[Any, ...]]:
     size = cohort.games, cohort.rolls
@@ -40,6 +42,7 @@ def verdicts(data: JudgedCohort, cohort: Cohort) -> list[tuple[Any, ...]]:
             cohort.alarm_day,
             cohort.onset,
             *found,
+            cohort.cause,
         )
     ]
 
@@ -108,7 +111,7 @@ def rivals(data: JudgedCohort, cohort: Cohort) -> list[tuple[Any, ...]]:
             one.impossible_rolls,
             one.name == cohort.best_fit,
         )
-        for one in (with_every_rival(data).rivals if cohort.diagnosis else ())
+        for one in (with_every_rival(diagnosed(data)).rivals if cohort.diagnosis else ())
     ]
 
 

@@ -21,7 +21,7 @@ from diceaudit.report.document import (
     Table,
     Text,
 )
-from diceaudit.report.verdicts import VERDICTS
+from diceaudit.report.verdicts import badge_of
 from diceaudit.verdict.diagnosis.model import Diagnosis
 from diceaudit.verdict.model import Audit, Cohort
 from diceaudit.verdict.report.process import record_caveats
@@ -59,7 +59,7 @@ def summary_blocks(audit: Audit, notices: Sequence[str], cohorts: Table) -> list
     inside: list[Block] = [Definitions(entries)] if entries else []
     if [each for each in audit.cohorts if each.verdict == audit.verdict] != audit.cohorts[:1]:
         inside.insert(0, Paragraph(["For the games under ", Strong(audit.cohorts[0].label), ":"]))
-    badge = VERDICTS[audit.verdict]
+    badge = badge_of(audit.verdict, audit.cause)
     blocks.append(document.Verdict(badge.tone, badge.text, headline, inside))
     if len(audit.cohorts) > 1:
         blocks.append(cohorts)
@@ -67,7 +67,7 @@ def summary_blocks(audit: Audit, notices: Sequence[str], cohorts: Table) -> list
 
 
 def cohort_verdict(cohort: Cohort) -> document.Verdict:
-    badge = VERDICTS[cohort.verdict]
+    badge = badge_of(cohort.verdict, cohort.cause)
     return document.Verdict(
         badge.tone, badge.text, cohort.headline, [Definitions(_entries(cohort))]
     )
@@ -115,7 +115,7 @@ def cohorts_table(audit: Audit, frames: Frames, anchors: Sequence[str]) -> Table
     rows = [
         [
             Link(each.cohort, f"#{anchors[index]}") if index < len(anchors) else each.cohort,
-            VERDICTS[each.verdict],
+            badge_of(each.verdict, each.cause),
             each.games,
             each.rolls,
             *[each.what_is_off] * more_alarms,

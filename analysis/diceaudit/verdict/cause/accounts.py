@@ -1,0 +1,152 @@
+"""Every account of how sound dice could leave these rolls: a rule, followed by some damage."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from diceaudit.rolls.arrays import Rolls
+from diceaudit.rolls.mending import reversed_games, without_faces, without_opening
+from diceaudit.rules import DeckShape, Dice, Rule, parse_rule, rule_name
+from diceaudit.rules.base import Floats
+from diceaudit.rules.deck import Deck
+from diceaudit.rules.memoryless import Flat, Independent
+from diceaudit.verdict.cause import kinds
+from diceaudit.verdict.cause.decks import Slips
+from diceaudit.verdict.cause.kinds import Kind
+from diceaudit.verdict.cause.sample import DamageSample
+
+RATES = (0.005, 0.025, 0.1)
+"""For each roll. Rarer damage is a share of games at the lowest rate."""
+MOST_OPENING_ROLLS = 12
+MOST_PLACES = 72
+KNOWN_MODES = ("balanced", "full-deck", "catanova-balanced", "colonist-balanced")
+OUT_OF_PLACE = 0.3
+"""The chance that a roll near a reshuffle has crossed it."""
+
+
+@dataclass(frozen=True)
+class Account:
+    kind: Kind
+    likelihoods: Callable[[DamageSample], Floats]
+    """The log chance of each game, if it is exposed to the damage."""
+    setting: str = ""
+    rate: float = 1.0
+    """The chance that the damage strikes any one roll of an exposed game."""
+    undo: Callable[[pa.Table], pa.Table] | None = None
+    """Where a reading gives the true record back."""
+
+
+def accounts(sample: DamageSample) -> Iterator[Account]:
+    rule = sample.rule
+    if sample.faces.any():
+        for way in (1, -1):
+            yield Account(kinds.SORTED_DICE, partial(_sorted_dice, way), undo=without_faces)
+    yield from (_other_mode(other) for other in known_modes(rule.dice) if other != rule)
+    if rule.deck and not sample.forbidden.any():
+        return  # A deck soon forbids a roll that is out of place.
+    yield Account(kinds.UNORDERED, _sorted_rolls)
+    doubled = kinds.DOUBLED if sample.plain_deck else kinds.DOUBLED_OR_STUCK
+    yield from (_slips(doubled, rate, doubled=rate) for rate in (*RATES, 0.5))
+    yield from (_slips(kinds.MISTYPED, rate, mistyped=rate) for rate in RATES)
+    if rule.memoryless:
+        return
+    yield Account(kinds.REVERSED, _reversed, undo=reversed_games)
+    yield Account(kinds.UNORDERED, _shuffled)
+    for rolls in [*range(1, MOST_OPENING_ROLLS + 1), None]:
+        undo, setting = partial(_from_true_start, rolls), str(rolls or "players")
+        yield Account(kinds.OPENING, partial(_after_opening, rolls), setting, undo=undo)
+    if sample.plain_deck:
+        yield from _deck_accounts(rule.shared_draw)
+
+
+def _deck_accounts(draw: int) -> Iterator[Account]:
+    yield from (_slips(kinds.LOST, rate, lost=rate) for rate in RATES)
+    yield from (_slips(kinds.FRESH_DECK, rate, fresh_deck=rate) for rate in (0.004, 0.02))
+    for rate in RATES[:2]:
+        yield _slips(kinds.SLIPS, 3 * rate, lost=rate, doubled=rate, mistyped=rate)
+    for reach in (1, 2, 5):
+        yield _slips(kinds.REORDERED, 1, mistyped=OUT_OF_PLACE, near_reshuffle=reach)
+    for place in range(1, min(draw, MOST_PLACES)):
+        yield _slips(kinds.LATE_START, 1, first_place=place)
+
+
+def known_modes(dice: Dice) -> list[Rule]:
+    modes = [parse_rule(name) for name in KNOWN_MODES] if dice == Dice() else []
+    return [Independent(dice), *modes]
+
+
+def other_rules(rule: Rule) -> list[Rule]:
+    """Those that would deal rolls which `rule` forbids."""
+    rules, deck = [*known_modes(rule.dice), Flat(rule.dice)], rule.deck
+    if deck:
+        cards = rule.dice.combinations
+        draws = range(2, min(cards * deck.copies, MOST_PLACES) + 1)
+        shapes = [replace(deck, draw=draw) for draw in draws]
+        shapes.append(replace(deck, per_seat=not deck.per_seat))
+        doubled = (deck.draw, 2 * deck.draw, cards, 2 * cards)
+        shapes += [DeckShape(draw, 2 * deck.copies) for draw in doubled]
+        rules += [Deck(rule.dice, shape) for shape in shapes]
+    return [other for other in dict.fromkeys(rules) if other != rule]
+
+
+def _slips(kind: Kind, rate: float, **slips: float) -> Account:
+    given = Slips(**slips)  # type: ignore[arg-type]
+    return Account(kind, lambda sample: sample.with_slips(given), rate=rate)
+
+
+def _other_mode(rule: Rule) -> Account:
+    return Account(kinds.OTHER_MODE, lambda sample: sample.under(rule), rule_name(rule))
+
+
+def _sorted_dice(way: int, sample: DamageSample) -> Floats:
+    """The totals follow the rule, and each unordered pair of a total is as likely as its ways."""
+    rolls, dice = sample.rolls, sample.rule.dice
+    step = way * (rolls.die2.astype(np.int64) - rolls.die1)
+    given_total = np.log((1 + (step != 0)) / dice.ways[sample.replayed.outcomes])
+    found = sample.read_as(without_faces(sample.games)) + sample.by_game(given_total)
+    return np.where(sample.by_game((step < 0) | ~sample.faces) > 0, -np.inf, found)
+
+
+def _reversed(sample: DamageSample) -> Floats:
+    rolls = sample.rolls
+    in_time = rolls.seconds[rolls.offsets[1:] - 1] > rolls.seconds[rolls.offsets[:-1]]
+    return np.where(in_time, -np.inf, sample.read_as(reversed_games(sample.games)))
+
+
+def _shuffled(sample: DamageSample) -> Floats:
+    counts, orders = sample.in_any_order()
+    return counts - orders
+
+
+def _sorted_rolls(sample: DamageSample) -> Floats:
+    """By the total or by one die, rising or falling, with ties in any order."""
+    rolls, best = sample.rolls, np.full(len(sample.games), -np.inf)
+    counts, orders = sample.in_any_order()
+    for key in (rolls.totals, rolls.die1, rolls.die2):
+        step = np.diff(key.astype(np.int64), prepend=0) * (rolls.rank > 0)
+        rises, falls = sample.by_game(step > 0) > 0, sample.by_game(step < 0) > 0
+        place = np.arange(len(step))
+        tied = place - np.maximum.accumulate(place * ((step != 0) | (rolls.rank == 0)))
+        # The orders of the keys themselves, of which a sorted game shows just one.
+        spared = sample.by_game(np.log((rolls.rank + 1) / (tied + 1)))
+        best = np.where(rises != falls, np.maximum(best, counts - orders + spared), best)
+    return best
+
+
+def _opening(rolls: int | None, games: pa.Table) -> np.ndarray:
+    """`rolls`, or one for each player; but every game keeps a roll."""
+    held = Rolls(games)
+    return np.minimum(rolls or held.table_sizes, held.lengths - 1)
+
+
+def _from_true_start(rolls: int | None, games: pa.Table) -> pa.Table:
+    return without_opening(games, _opening(rolls, games))
+
+
+def _after_opening(rolls: int | None, sample: DamageSample) -> Floats:
+    extra = sample.rolls.rank < sample.rolls.per_roll(_opening(rolls, sample.games))
+    rest = sample.read_as(_from_true_start(rolls, sample.games))
+    return rest + sample.by_game(np.log(sample.fair) * extra)

@@ -1,0 +1,86 @@
+"""An alarm as every output reports it: its cause, and a diagnosis that keeps to that cause."""
+
+from typing import NamedTuple
+
+from diceaudit import wording
+from diceaudit.analyses.common.findings import Cause
+from diceaudit.verdict.cause import kinds
+from diceaudit.verdict.cause.attribution import Attribution, Found, attribute
+from diceaudit.verdict.cohorts import JudgedCohort
+from diceaudit.verdict.diagnosis.build import build_diagnosis
+from diceaudit.verdict.diagnosis.model import Diagnosis
+from diceaudit.verdict.model import Damage
+
+_LOSSES = (kinds.MISSING_GAMES, kinds.GAPS)
+
+
+class Alarm(NamedTuple):
+    cause: Cause
+    damage: tuple[Damage, ...]
+    diagnosis: Diagnosis
+
+
+def explain_alarm(data: JudgedCohort) -> Alarm:
+    found = attribute(data)
+    diagnosis = build_diagnosis(diagnosed(data))
+    changes: dict[str, object] = {
+        "least_share_missing": found.least_share_missing,
+        "missing_games_could_explain": found.least_share_missing <= data.settings.missing_games,
+    }
+    if found.cause != "dice":
+        changes |= _not_the_dice(found, diagnosis)
+    damage = tuple(map(_worded, found.damage))
+    return Alarm(found.cause, damage, diagnosis.model_copy(update=changes))
+
+
+def diagnosed(data: JudgedCohort) -> JudgedCohort:
+    """The games that the diagnosis describes: mended, where dice are at fault behind damage."""
+    found = attribute(data)
+    return found.mended if found.mended and found.cause == "dice" else data
+
+
+def _worded(found: Found) -> Damage:
+    kind = found.kind
+    return Damage(
+        kind=kind.name,
+        setting=found.setting or None,
+        games=list(found.games),
+        what=kind.damage.format(setting=found.setting),
+        looks_like=kind.dice_fault,
+        remedy=kind.remedy.format(setting=found.setting),
+    )
+
+
+def _not_the_dice(found: Attribution, diagnosis: Diagnosis) -> dict[str, object]:
+    last = found.damage[-1].kind
+    first, *others = found.damage
+    advice = " ".join(
+        [_advice(first), *(f"{_worded(one).remedy} {_advice(one)}" for one in others)]
+    )
+    changes: dict[str, object] = {
+        "what_is_off": f"As recorded: {diagnosis.what_is_off}",
+        "look_at": advice or diagnosis.look_at,
+    }
+    if last in _LOSSES:
+        lost = wording.percent(max(found.least_share_missing, 0.001))
+        enough = f"Losing {lost} of the games would be enough. " * (last is kinds.MISSING_GAMES)
+        changes["explanation"] = f"{enough}If nothing is missing: {diagnosis.explanation}"
+        changes["look_at"] = f"{advice} Then: {diagnosis.look_at}"
+    elif last is not kinds.UNNAMED_RULE:
+        changes |= {"explanation": _once_allowed_for(found), "best": None}
+    return changes
+
+
+def _advice(found: Found) -> str:
+    shown = f" It shows in {'games' if found.games[1:] else 'game'} {wording.listing(found.games)}."
+    return found.kind.advice + (shown if found.games else "")
+
+
+def _once_allowed_for(found: Attribution) -> str:
+    if found.mended and found.mended.alarm_row is None:
+        games = wording.count(found.mended.count("games"), "game")
+        return f"With that put right, {games} were audited again and raised no alarm."
+    return (
+        "Sound dice would leave such a record, if it was damaged in that way. They cannot be "
+        "cleared until it is mended."
+    )
