@@ -17,6 +17,7 @@ from diceaudit.config import Settings
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rules import parse_rule
 from diceaudit.simulation.defects.catalogue import DEFECTS
+from diceaudit.verdict.cause.explain import explain_alarm
 from diceaudit.verdict.cohorts import stored_cohorts
 from diceaudit.verdict.diagnosis.build import build_diagnosis
 from diceaudit.verdict.memory import scored_store
@@ -53,7 +54,7 @@ def test_awkward_records_of_sound_dice_raise_no_alarm(trial):
 def test_an_alarm_from_lost_games_names_the_loss(trial):
     case = seen_once(trial, trial.games).audit(0)
     assert case.verdict == "inconsistent"
-    assert build_diagnosis(case).missing_games_could_explain
+    assert explain_alarm(case).diagnosis.missing_games_could_explain
 
 
 @pytest.mark.parametrize("target", TARGETS, ids=name)

@@ -23,6 +23,7 @@ TABLES = {
     "coverage": coverage.coverage_table,
     "lost": false_alarms.lost_table,
     "awkward": false_alarms.awkward_table,
+    "hostile": false_alarms.hostile_table,
     "sound": false_alarms.sound_table,
 }
 

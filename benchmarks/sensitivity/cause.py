@@ -1,4 +1,4 @@
-"""The cause given to an alarm: never `dice` for a damaged record, and `dice` for a planted defect."""
+"""The cause of an alarm: never `dice` for a damaged record, and `dice` for a planted defect."""
 
 import re
 from collections import Counter
@@ -66,10 +66,9 @@ def at_three_medians() -> list[Trial]:
     page, trials = PAGE.read_text("utf-8"), []
     for trial in (target.trial for target in (*HEADLINE, *PLANTED)):
         start = re.escape(f"| {trial.label} | `{trial.rule}` | ")
-        if median := re.search(rf"{start}([\d,]+|over)", page):
-            if median[1] != "over":
-                games = TIMES_THE_MEDIAN * int(median[1].replace(",", ""))
-                trials.append(replace(trial, games=games, looks=trial.looks and 10))
+        if (median := re.search(rf"{start}([\d,]+|over)", page)) and median[1] != "over":
+            games = TIMES_THE_MEDIAN * int(median[1].replace(",", ""))
+            trials.append(replace(trial, games=games, looks=trial.looks and 10))
     return trials
 
 

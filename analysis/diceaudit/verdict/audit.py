@@ -1,7 +1,7 @@
 """Audits everything in a store."""
 
 import platform
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from importlib.metadata import version
 from typing import Any, NamedTuple, get_args
 
@@ -122,9 +122,11 @@ def _audit(cohorts: list[Cohort], ledger: Ledger, settings: Settings) -> Audit:
     )
 
 
-def _overall(cohorts: Iterable[Cohort]) -> Verdict:
+def _overall(cohorts: Collection[Cohort]) -> Verdict:
     verdicts = (cohort.verdict for cohort in cohorts)
-    return min(verdicts, key=GRAVEST_FIRST.index, default="insufficient")
+    gravest = min(verdicts, key=GRAVEST_FIRST.index, default="insufficient")
+    withheld = gravest == "consistent" and any(cohort.record.remnant for cohort in cohorts)
+    return "insufficient" if withheld else gravest
 
 
 def _cohort(data: JudgedCohort, found: dict[str, Any]) -> Cohort:
@@ -158,7 +160,7 @@ def _cohort(data: JudgedCohort, found: dict[str, Any]) -> Cohort:
         undated_games=sums["games"][sums.days == UNDATED].sum(),
         assumed_games=assumed,
         unscored_rolls=data.count("unscored"),
-        headline=cohort_headline(rule, data.verdict, alarm),
+        headline=cohort_headline(data, alarm),
         rests_on=rests_on(data),
         rules_out=None if alarmed else rules_out(data, found["fit"], exclusions),
         caveats=caveats(data, assumed, alarm),

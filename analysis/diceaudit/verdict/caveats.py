@@ -5,9 +5,6 @@ from diceaudit.analyses.common.cohort import CohortData
 from diceaudit.analyses.common.volume import why_unscored
 from diceaudit.verdict.cause.explain import Alarm
 
-WORTH_STATING = 0.15
-"""A loss of more of the games than this would hardly go unnoticed."""
-
 
 def caveats(data: CohortData, assumed_games: int, alarm: Alarm | None) -> list[str]:
     found, games = [], data.count("games")
@@ -17,7 +14,8 @@ def caveats(data: CohortData, assumed_games: int, alarm: Alarm | None) -> list[s
             f"{one.remedy}"
             for one in alarm.damage
         ]
-        if (loss := alarm.diagnosis.least_share_missing) <= WORTH_STATING:
+        if alarm.diagnosis.missing_games_could_explain:
+            loss = alarm.diagnosis.least_share_missing
             found.append(
                 f"Sound dice could give this if {wording.percent(loss)} of games were left out "
                 "because of their rolls, which is more than the setting missing_games allows."

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from diceaudit import wording
+from diceaudit.rolls.strays import CELLS_CHECK, FACES_CHECK
 from diceaudit.store.ledger import GameProblem, Ledger, Listing
 from diceaudit.verdict.model import Audit
 
@@ -11,7 +12,7 @@ _NAMED_IN_WARNINGS = 5
 
 def explanation(audit: Audit) -> list[str]:
     """A few lines for the terminal on the leading cohorts, of which alarms come first."""
-    lines = []
+    lines = [each.message for each in audit.withdrawn_alarms[:_NAMED_IN_WARNINGS]]
     for cohort in audit.cohorts[:_NAMED_IN_WARNINGS]:
         found = cohort.diagnosis
         why = [found.what_is_off, found.explanation, found.when] if found else [cohort.rules_out]
@@ -33,6 +34,11 @@ def record_warnings(ledger: Ledger) -> list[str]:
     warnings = [f"Skipped: {file.reason}" for file in ledger.unreadable.items[:_NAMED_IN_WARNINGS]]
     warnings += _others(ledger.unreadable.count - len(warnings), "unreadable file")
     warnings += _about_games("Set aside", ledger.set_aside, "game set aside", "games set aside")
+    set_aside = {each.game_id for each in ledger.set_aside.items}
+    for each in ledger.inspections:
+        kept = any(one.game_id not in set_aside for one in each.failures.items)
+        if kept and each.check in (FACES_CHECK, CELLS_CHECK):
+            warnings += _about_games("Bad cell", each.failures, "bad cell", "bad cells")
     return warnings + _about_games("Conflict", ledger.conflicts, "conflict", "conflicts")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import date
 from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import AliasPath, create_model, model_serializer, model_validator
+from pydantic import AliasPath, Field, create_model, model_serializer, model_validator
 
 from diceaudit.analyses.common.findings import (
     DESCRIPTIONS_KEY,
@@ -16,6 +16,7 @@ from diceaudit.analyses.common.findings import (
 )
 from diceaudit.analyses.registry import ANALYSES
 from diceaudit.finding import Finding
+from diceaudit.store.alarms import WithdrawnAlarm
 from diceaudit.store.ledger import Ledger
 from diceaudit.verdict.diagnosis.model import Diagnosis
 
@@ -146,11 +147,18 @@ if TYPE_CHECKING:
     from diceaudit.analyses.each_die.findings import DiceFindings
     from diceaudit.analyses.goodness_of_fit.findings import FitFindings
     from diceaudit.analyses.histogram_error.findings import ErrorFindings
+    from diceaudit.analyses.suspects.findings import SuspectFindings
     from diceaudit.analyses.twins.findings import TwinFindings
     from diceaudit.analyses.violations.findings import ViolationFindings
 
     class Cohort(
-        DiceFindings, FitFindings, ErrorFindings, TwinFindings, ViolationFindings, CohortVerdict
+        DiceFindings,
+        FitFindings,
+        ErrorFindings,
+        SuspectFindings,
+        TwinFindings,
+        ViolationFindings,
+        CohortVerdict,
     ):
         """With the findings that the first screen quotes."""
 
@@ -196,3 +204,5 @@ class Audit(Finding):
     last_day: date | None
     """When the latest game began."""
     provenance: Provenance
+    withdrawn_alarms: list[WithdrawnAlarm] = Field(default_factory=list)
+    """Raised by an earlier run of this work folder, and no longer found. Latest first."""

@@ -39,5 +39,5 @@ def _objection(data: JudgedCohort) -> str | None:
         alarm = explain_alarm(data)
         found = alarm.diagnosis
         why = [found.what_is_off, found.explanation, found.when or "", found.look_at]
-    headline = cohort_headline(data.games.rule, data.verdict, alarm)
+    headline = cohort_headline(data, alarm)
     return " ".join(filter(None, [headline, *why, rests_on(data)]))

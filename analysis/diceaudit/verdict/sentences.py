@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from diceaudit import wording
-from diceaudit.analyses.common.findings import Interval, Verdict
+from diceaudit.analyses.common.findings import Interval
 from diceaudit.analyses.common.outcomes import plural
 from diceaudit.analyses.common.sufficiency import rolls_to_a_verdict
 from diceaudit.analyses.goodness_of_fit.findings import Fit
+from diceaudit.analyses.violations.findings import remnant_sentence
+from diceaudit.analyses.violations.unused import is_remnant
 from diceaudit.rules import parse_rule
 from diceaudit.stats.evidence import LOG_10
 from diceaudit.verdict.cause.explain import Alarm
@@ -26,8 +28,10 @@ def rule_phrase(rule: str) -> str:
     return f"the {rule} rule"
 
 
-def cohort_headline(rule: str, verdict: Verdict, alarm: Alarm | None) -> str:
-    phrase = rule_phrase(rule)
+def cohort_headline(data: JudgedCohort, alarm: Alarm | None) -> str:
+    phrase = rule_phrase(data.games.rule)
+    if not alarm and is_remnant(data):
+        return f"Too many games were set aside to say whether the dice follow {phrase}."
     if alarm and alarm.cause != "dice":
         damage = wording.listing([one.what for one in alarm.damage])
         mimics = [one.looks_like for one in alarm.damage if one.looks_like]
@@ -40,7 +44,7 @@ def cohort_headline(rule: str, verdict: Verdict, alarm: Alarm | None) -> str:
         "consistent": f"The rolls are consistent with {phrase}.",
         "inconsistent": f"The rolls do not follow {phrase}.",
         "insufficient": f"There are too few rolls to say whether the dice follow {phrase}.",
-    }[verdict]
+    }[data.verdict]
 
 
 def headline_sentences(cohorts: Sequence[Cohort]) -> list[str]:
@@ -91,6 +95,8 @@ def rests_on(data: JudgedCohort) -> str:
 
 
 def rules_out(data: JudgedCohort, fit: Fit | None, exclusions: Sequence[Exclusion]) -> str:
+    if is_remnant(data):
+        return remnant_sentence(data)
     target = data.rule.target
     likeliest = np.flatnonzero(target == target.max()) if fit else ()
     ratios = [ratio for outcome in likeliest if fit and (ratio := fit.totals[outcome].ratio)]

@@ -13,8 +13,10 @@ import pyarrow as pa
 from diceaudit.analyses.common.cohort import once_a_cohort
 from diceaudit.analyses.common.findings import Cause
 from diceaudit.analyses.goodness_of_fit.checks import FACES, TOTALS
+from diceaudit.analyses.idle.doubts import idle_doubt
 from diceaudit.analyses.twins.checks import shared_stretches
 from diceaudit.analyses.twins.findings import beyond_chance
+from diceaudit.analyses.violations.unused import unused
 from diceaudit.errors import InputError
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rules import Rule, parse_rule
@@ -26,7 +28,13 @@ from diceaudit.verdict.cause.contest import Entry, Fitted, fit, rank_damage, rul
 from diceaudit.verdict.cause.kinds import Kind
 from diceaudit.verdict.cause.losses import least_rolls, least_share_of_games
 from diceaudit.verdict.cause.sample import DamageSample
-from diceaudit.verdict.cause.selection import faulty_games, sampled, twin_games
+from diceaudit.verdict.cause.selection import (
+    faulty_games,
+    rolls_in_gaps,
+    sampled,
+    share_without_faces,
+    twin_games,
+)
 from diceaudit.verdict.cause.strays import find_strays
 from diceaudit.verdict.cohorts import JudgedCohort
 from diceaudit.verdict.diagnosis.build import build_diagnosis
@@ -50,6 +58,7 @@ FITTING = 1.0
 """In nats."""
 UNSEEN_DAMAGE = 3
 """Damaged games for each one with a forbidden roll, where the kind of damage is unknown."""
+_IDLE_DOUBTS = {"late_times": kinds.LATE_TIMES, "logged_twice": kinds.DOUBLED_OR_STUCK}
 
 
 class Found(NamedTuple):
@@ -76,9 +85,10 @@ def attribute(data: JudgedCohort) -> Attribution:
 
 def _attribute(data: JudgedCohort, mendings: int) -> Attribution:
     lead, forbids = leading(data), bool(data.impossible.any())
+    if unused(data).first_row is not None:  # The gaps that they leave set off other checks.
+        return Attribution("either", (Found(kinds.FALSE_FACES),))
     if not lead.check and not forbids:
-        kind = kinds.TURNS if data.turn_faults.any() else kinds.FALSE_FACES
-        return Attribution("either", (Found(kind),))
+        return Attribution("either", (Found(kinds.TURNS),))
     rolls = ROLLS_TO_NAME_SLIPS if forbids else ROLLS_TO_NAME_BIAS
     games = sampled(data, lead.days, rolls, [*faulty_games(data), *twin_games(data)])
     sample = _followed(data.rule, games)
@@ -201,7 +211,7 @@ def _despite(data: JudgedCohort, found: Found, damaged: float) -> Attribution:
     cause, lead = found.kind.cause, leading(data)
     if lead.check and damaged <= MOST_DAMAGED:
         # Scoring stops at a forbidden roll, so the checks are mostly about the other games.
-        if _least_share(data) > data.settings.missing_games + damaged:
+        if _least_share(data) > _may_be_missing(data) + damaged:
             return Attribution("dice", (found,))
         cause = "either"
     games = sampled(data, lead.days, ROLLS_TO_NAME_BIAS)
@@ -226,12 +236,24 @@ def _without_damage(data: JudgedCohort) -> Attribution:
             return Attribution("record", (Found(kinds.UNNAMED_RULE, best.name),))
     if forbids or not lead.check:
         return Attribution("dice")
-    least = _least_share(data)
-    if least <= data.settings.missing_games:
-        return Attribution("either", (Found(kinds.MISSING_GAMES),), least_share_missing=least)
-    if least < 1 and least_rolls(lead.check, lead.days) <= _rolls_in_gaps(data, lead.days):
-        return Attribution("either", (Found(kinds.GAPS),), least_share_missing=least)
-    return Attribution("dice", least_share_missing=least)
+    if lead.check.family == "idle" and (doubt := idle_doubt(data, lead.days)):
+        return Attribution("either", (Found(_IDLE_DOUBTS[doubt]),))
+    least, missing = _least_share(data), _may_be_missing(data)
+    if least <= missing:
+        kind = kinds.MISSING_GAMES
+    elif lead.check.family == FACES.name and least <= missing + share_without_faces(data):
+        kind = kinds.MISSING_FACES
+    elif least < 1 and least_rolls(lead.check, lead.days) <= rolls_in_gaps(data, lead.days):
+        kind = kinds.GAPS
+    else:
+        return Attribution("dice", least_share_missing=least)
+    return Attribution("either", (Found(kind),), least_share_missing=least)
+
+
+def _may_be_missing(data: JudgedCohort) -> float:
+    """The setting, and the games that reading is known to have set aside."""
+    lost = unused(data).lost_games
+    return min(MOST_DAMAGED, data.settings.missing_games + lost / (lost + data.count("games")))
 
 
 def _least_share(data: JudgedCohort) -> float:
@@ -239,16 +261,3 @@ def _least_share(data: JudgedCohort) -> float:
     lead = leading(data)
     checks = {check.id: check for check in (data.evidence.checks[0], lead.check) if check}
     return max(least_share_of_games(data, check, lead.days) for check in checks.values())
-
-
-def _rolls_in_gaps(data: JudgedCohort, days: slice) -> float:
-    """Between recorded rolls, as a late start cannot have been chosen by them."""
-    skipped_seats = data.turn_faults[days].any()
-    if not (skipped_seats or data.sums["broken_games"][days].any()):
-        return 0
-    rolls = Rolls(sampled(data, days, ROLLS_TO_NAME_BIAS))
-    lost = np.diff(rolls.indexes.astype(np.int64)) - 1
-    if skipped_seats:
-        seats, sizes = rolls.seats.astype(np.int64), rolls.per_roll(rolls.table_sizes.clip(1))
-        lost = np.maximum(lost, (np.diff(seats) - 1) % sizes[1:])
-    return float(lost[rolls.rank[1:] > 0].sum() / len(rolls) * data.sums["recorded"][days].sum())

@@ -11,7 +11,9 @@ from diceaudit.verdict.diagnosis.build import build_diagnosis
 from diceaudit.verdict.diagnosis.model import Diagnosis
 from diceaudit.verdict.model import Damage
 
-_LOSSES = (kinds.MISSING_GAMES, kinds.GAPS)
+_LOSSES = (kinds.MISSING_GAMES, kinds.MISSING_FACES, kinds.GAPS)
+PLAUSIBLE_LOSS = 0.15
+"""A loss of more of the games than this would hardly go unnoticed."""
 
 
 class Alarm(NamedTuple):
@@ -25,7 +27,8 @@ def explain_alarm(data: JudgedCohort) -> Alarm:
     diagnosis = build_diagnosis(diagnosed(data))
     changes: dict[str, object] = {
         "least_share_missing": found.least_share_missing,
-        "missing_games_could_explain": found.least_share_missing <= data.settings.missing_games,
+        "missing_games_could_explain": found.least_share_missing
+        <= max(PLAUSIBLE_LOSS, data.settings.missing_games),
     }
     if found.cause != "dice":
         changes |= _not_the_dice(found, diagnosis)

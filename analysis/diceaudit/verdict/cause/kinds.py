@@ -122,7 +122,7 @@ OTHER_MODE = Kind(
     "other-mode",
     "some games were meant to follow {setting} and are filed under the wrong rule",
     "The mode that their players chose would tell which.",
-    "Export each game's dice mode in a column named rule, and check what it says for the games concerned.",
+    "Export each game's dice mode in a column named rule, and check what it says.",
     "the server gave them the wrong dice",
 )
 UNNAMED_RULE = Kind(
@@ -189,4 +189,18 @@ FALSE_FACES = Kind(
     "The server's log, or the dice themselves, would tell which.",
     "",
     "the dice show faces that they should not have",
+)
+LATE_TIMES = Kind(
+    "late-times",
+    "a roll's time is logged once it has been played, and some results take longer to play",
+    "The time at which each roll was asked for would tell which.",
+    "Export that time as rolled_at.",
+    "the dice depend on the wait before a roll",
+)
+MISSING_FACES = Kind(
+    "missing-faces",
+    "the games that lack some faces, and are read as totals, differ from the rest",
+    "A record with every face would tell which.",
+    "Fill in the faces, or export totals only.",
+    "the dice are slightly off",
 )

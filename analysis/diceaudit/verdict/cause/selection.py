@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import pyarrow as pa
 
 from diceaudit.analyses.twins.checks import shared_stretches
 from diceaudit.analyses.violations.tally import IMPOSSIBLE_ROLL
+from diceaudit.rolls.arrays import Rolls
 from diceaudit.rolls.games import GAMES
 from diceaudit.verdict.cohorts import JudgedCohort
 
 FEWEST_FAULTY = 40
+ROLLS_TO_COUNT_GAPS = 500_000
 
 
 def sampled(data: JudgedCohort, days: slice, rolls: int, also: Iterable[str] = ()) -> pa.Table:
@@ -41,3 +44,27 @@ def faulty_games(data: JudgedCohort) -> list[str]:
 def twin_games(data: JudgedCohort) -> set[str]:
     stretches = [one for one in shared_stretches(data)[0] if one.log_evidence > 0]
     return {name for one in stretches for name in (one.game_id, one.earlier_game_id)}
+
+
+def rolls_in_gaps(data: JudgedCohort, days: slice) -> float:
+    """Between recorded rolls, as a late start cannot have been chosen by them."""
+    skipped_seats = data.turn_faults[days].any()
+    if not (skipped_seats or data.sums["broken_games"][days].any()):
+        return 0
+    rolls = Rolls(sampled(data, days, ROLLS_TO_COUNT_GAPS))
+    lost = np.diff(rolls.indexes.astype(np.int64)) - 1
+    if skipped_seats:
+        seats, sizes = rolls.seats.astype(np.int64), rolls.per_roll(rolls.table_sizes.clip(1))
+        lost = np.maximum(lost, (np.diff(seats) - 1) % sizes[1:])
+    return float(lost[rolls.rank[1:] > 0].sum() / len(rolls) * data.sums["recorded"][days].sum())
+
+
+def share_without_faces(data: JudgedCohort) -> float:
+    """Among the games of files that give faces for some."""
+    found = data.games.query(
+        """
+        SELECT coalesce(1 - sum(paired) / sum(games), 0) FROM (
+            SELECT count(die1) AS paired, count(*) AS games FROM games WHERE {cohort}
+            GROUP BY source_id HAVING paired > 0)"""
+    )
+    return float(found.fetchall()[0][0])

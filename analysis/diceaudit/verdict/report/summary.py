@@ -61,6 +61,8 @@ def summary_blocks(audit: Audit, notices: Sequence[str], cohorts: Table) -> list
         inside.insert(0, Paragraph(["For the games under ", Strong(audit.cohorts[0].label), ":"]))
     badge = badge_of(audit.verdict, audit.cause)
     blocks.append(document.Verdict(badge.tone, badge.text, headline, inside))
+    if withdrawn := [each.message for each in audit.withdrawn_alarms]:
+        blocks.append(Callout("Withdrawn alarms", [Bullets([*withdrawn])], "warn"))
     if len(audit.cohorts) > 1:
         blocks.append(cohorts)
     return blocks
