@@ -10,41 +10,49 @@ import math
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from diceaudit.rules.base import Floats
 from diceaudit.stats.sums import Whole
 
+Stored = NDArray[np.float32]
+"""Rows of cells. Seven digits are ample, and halve the store."""
+
 PAIR_CELLS = 2
+SPREAD_UNIT = 2**10
+"""Coarser than `UNIT`, so that no fault can overflow a sum."""
 SHAPES = (0.4, 2.0, 10.0, 100.0, 2000.0)
 SHAPE_STAKES = (0.4, 0.3, 0.15, 0.1, 0.05)
 EVERY_TOTAL, ONE_TOTAL, THIRDS, DOUBLES = 0.5, 0.2, 0.15, 0.15
 """The stakes on all totals at once, on any one, on the low, middle and high ones, on doubles."""
+_PRICE = 4.0
+"""Spreading the stakes costs about this much at least. Passing over a bet can only lower e."""
 STINT_ROLLS, STINTS_STAKE = 500, 0.2
 """Part of a player's stake starts afresh after so many rolls, so a late fault is not diluted."""
 
 
-@njit(cache=True, nogil=True)
-def deviance(cells: Floats, first: int, stop: int) -> float:
-    """The most that any factors could earn on those cells, in nats."""
+@njit(cache=True, nogil=True, error_model="numpy")
+def _ceiling(cells: Floats, first: int, stop: int) -> float:
+    """No factors can earn more than this on those cells. It needs no logarithms."""
     nats = 0.0
     for cell in range(first, stop):
-        hits, due = cells[0, cell], cells[1, cell]
-        nats += due - hits + (hits * math.log(hits / max(due, 1e-12)) if hits > 0 else 0.0)
+        gap = cells[0, cell] - cells[1, cell]
+        nats += gap * gap * (0.5 if gap > 0 else 1.0) / max(cells[1, cell], 1e-12)
     return nats
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, error_model="numpy")
 def _earned(hits: float, due: float, shape: float) -> float:
     rise = math.lgamma(shape + hits) - math.lgamma(shape) if hits > 0 else 0.0
     return rise + shape * math.log(shape) - (shape + hits) * math.log(shape + due) + due
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, error_model="numpy")
 def log_evidence(cells: Floats, thirds: Whole, least: float) -> float:
     """Log e, or -inf where it is under `least`. `thirds` gives each total's third of the range."""
     width = len(thirds)
-    totals, pairs = deviance(cells, 0, width), deviance(cells, width, width + PAIR_CELLS)
-    if max(totals, pairs) < least:
+    totals, pairs = _ceiling(cells, 0, width), _ceiling(cells, width, width + PAIR_CELLS)
+    if max(totals, pairs) < least + _PRICE:
         return -np.inf
     pooled = np.zeros((2, 3))
     for cell in range(width):
@@ -71,7 +79,7 @@ def log_evidence(cells: Floats, thirds: Whole, least: float) -> float:
     return log_e if log_e >= least else -np.inf
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, error_model="numpy")
 def log_evidence_of_each(cells: Floats, thirds: Whole, least: float) -> Floats:
     found = np.empty(len(cells))
     for row in range(len(cells)):
@@ -79,21 +87,35 @@ def log_evidence_of_each(cells: Floats, thirds: Whole, least: float) -> Floats:
     return found
 
 
-@njit(cache=True, nogil=True)
-def deviance_of_each(cells: Floats) -> Floats:
-    """Of the totals."""
-    found = np.empty(len(cells))
+@njit(cache=True, nogil=True, error_model="numpy")
+def spread_of_each(cells: Stored) -> Whole:
+    """Each row's chi-square over its totals, and what independent rolls give, in `SPREAD_UNIT`s.
+
+    A cell that expects under one roll counts for less, so that rare totals cannot swamp it.
+    """
+    found, width = np.empty((len(cells), 2), np.int64), cells.shape[2] - PAIR_CELLS
     for row in range(len(cells)):
-        found[row] = deviance(cells[row], 0, cells.shape[2] - PAIR_CELLS)
+        squares = usual = crowding = rolls = 0.0
+        for cell in range(width):
+            hits, due = float(cells[row, 0, cell]), float(cells[row, 1, cell])
+            weight = 1 / max(due, 1.0)
+            squares += (hits - due) * (hits - due) * weight
+            usual, crowding, rolls = (
+                usual + due * weight,
+                crowding + due * due * weight,
+                rolls + hits,
+            )
+        found[row, 0] = np.int64(squares * SPREAD_UNIT + 0.5)
+        found[row, 1] = np.int64((usual - crowding / max(rolls, 1.0)) * SPREAD_UNIT + 0.5)
     return found
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, error_model="numpy")
 def follow(
     order: Whole,
     offsets: Whole,
     days: Whole,
-    cells: Floats,
+    cells: Stored,
     thirds: Whole,
     least: Floats,
     stint_stakes: Floats,
@@ -137,7 +159,7 @@ def follow(
     return values, since, until
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, error_model="numpy")
 def held_by_day(values: Floats, starts: Whole, stops: Whole, days: int) -> Floats:
     """The log of the sum of e-values, each of which holds from its start day until its stop."""
     path = np.full(days, -np.inf)

@@ -3,10 +3,9 @@
 import numpy as np
 
 from diceaudit.analyses.common.cohort import CohortData, once_a_cohort
-from diceaudit.analyses.suspects.bet import PAIR_CELLS, deviance_of_each
+from diceaudit.analyses.suspects.bet import PAIR_CELLS, SPREAD_UNIT, spread_of_each
 from diceaudit.analyses.suspects.scan import SHARE, Held, Kind, Scan, Winner, scans
 from diceaudit.analyses.suspects.standing_out import standing_out
-from diceaudit.analyses.suspects.tally import DEVIANCE_UNIT
 from diceaudit.rules.base import Floats
 from diceaudit.stats.checks import Checks, Precomputed
 from diceaudit.stats.tables import Counts
@@ -34,9 +33,8 @@ def suspect_checks(data: CohortData) -> list[Checks]:
 def _own_check(scan: Scan, winner: Winner) -> Checks:
     name = f"alone-{scan.kind}-{winner.id}", f"the rolls of {scan.kind} {winner.id}"
     path = winner.held.path(len(scan.others)) - winner.log_stake
-    totals = winner.cells[:, :-PAIR_CELLS]
-    squares = 2 * deviance_of_each(winner.cells[None])[0]
-    distance = _counts(squares, np.count_nonzero(totals[1]) - 1, totals[0].sum())
+    spread = spread_of_each(winner.cells[None].astype(np.float32))[0] / SPREAD_UNIT
+    distance = _counts(*spread, winner.cells[0, :-PAIR_CELLS].sum())
     stake = float(np.exp(winner.log_stake))
     return Precomputed(stake, [name], _floored(path), distance, subjects=[winner.id])
 
@@ -48,8 +46,8 @@ def _others_check(scan: Scan, listed: list[Winner]) -> Checks:
         together = Held(*map(np.concatenate, zip(*held, strict=True)))
         path = np.logaddexp(path, together.path(len(path)))
     name = f"{scan.kind}s-alone", f"the rolls of single {scan.kind}s"
-    deviance, freedom = scan.spread
-    distance = _counts(2 * deviance / DEVIANCE_UNIT, freedom, freedom)
+    squares, usual = scan.spread / SPREAD_UNIT
+    distance = _counts(squares, usual, usual)
     return Precomputed(share, [name], _floored(path - np.log(share)), distance)
 
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from diceaudit.analyses.common.cohort import CohortData, once_a_cohort
 from diceaudit.analyses.suspects import bet
-from diceaudit.analyses.suspects.tally import cells_of, spread_of, thirds_of
+from diceaudit.analyses.suspects.tally import cells_of, thirds_of
 from diceaudit.rolls.games import offsets_of
 from diceaudit.rules.base import Floats
 from diceaudit.stats.evalues import rank_weights
@@ -58,7 +58,7 @@ class Scan:
     """The subjects that first appear on each day."""
     rest: Floats
     rest_spread: Whole
-    """The cells, and the deviance and its freedom, of all but the winners, by day."""
+    """The cells, and the spread (see `bet.spread_of_each`), of all but the winners, by day."""
     spread: Whole
     """Of all, over all days."""
     others: Floats
@@ -76,7 +76,7 @@ def scans(data: CohortData) -> list[Scan]:
     games = _begun(data, "game", data.sums["games"])
     _settle(data, games, _rows(data, "game_id", "odd_games"))
     players = _begun(data, "player", _new_players(data))
-    for rows in _player_parts(data, players):
+    for rows in _player_parts(data):
         _settle(data, players, rows)
     return [games, players]
 
@@ -102,9 +102,10 @@ def _new_players(data: CohortData) -> Whole:
     return np.bincount(days, minlength=len(data.sums.days))
 
 
-def _player_parts(data: CohortData, scan: Scan) -> Iterator[pa.Table]:
-    """Each holds all the rows of its players. The freedom is about the number of cells stored."""
-    parts = 1 + int(scan.spread[1]) // CELLS_AT_ONCE
+def _player_parts(data: CohortData) -> Iterator[pa.Table]:
+    """Each holds all the rows of its players."""
+    ((rows,),) = data.games.query("SELECT count(*) FROM seat_cells WHERE {cohort}").fetchall()
+    parts = -(-rows * (len(data.rule.target) + bet.PAIR_CELLS) // CELLS_AT_ONCE)
     for part in range(parts):
         yield _rows(data, "player", "seat_cells", f"hash(player) % {parts} = {part}")
 
@@ -133,13 +134,13 @@ def _settle(data: CohortData, scan: Scan, rows: pa.Table) -> None:
     scan.others = np.logaddexp(scan.others, held.path(day_count))
     theirs = cells[order[won[subjects]]]
     np.subtract.at(scan.rest, days[won[subjects]], theirs)
-    np.subtract.at(scan.rest_spread, days[won[subjects]], spread_of(theirs))
+    np.subtract.at(scan.rest_spread, days[won[subjects]], bet.spread_of_each(theirs))
     for subject, name in zip(
         np.flatnonzero(won), ids.dictionary.filter(won).to_pylist(), strict=True
     ):
         own = slice(offsets[subject], offsets[subject + 1])
         peak, log_stake = own.start + int(values[own].argmax()), float(log_stakes[subject])
         span = int(days[since[peak]]), int(days[peak])
-        summed = cells[order[since[peak] : peak + 1]].sum(axis=0)
+        summed = cells[order[since[peak] : peak + 1]].sum(axis=0, dtype=float)
         held = Held(values[own], days[own], until[own])
         scan.winners.append(Winner(name, log_stake, values[peak] - log_stake, *span, summed, held))

@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diceaudit.analyses.common.cohort import CohortData
-from diceaudit.analyses.suspects.bet import PAIR_CELLS, log_evidence_of_each
+from diceaudit.analyses.suspects.bet import PAIR_CELLS, SPREAD_UNIT, log_evidence_of_each
 from diceaudit.analyses.suspects.scan import Kind, Scan, Winner, scans
-from diceaudit.analyses.suspects.tally import DEVIANCE_UNIT, thirds_of
+from diceaudit.analyses.suspects.tally import thirds_of
 from diceaudit.rules.base import Floats
 from diceaudit.stats.sums import Whole
 
 NEIGHBOURS = 50
 """A subject is compared with the days around it that hold this many times its rolls."""
-USUAL_SPREAD = 1.25
-"""Deviance over freedom that sound dice can give, as few rolls are not quite chi-square."""
+USUAL_SPREAD = 1.1
+"""Rolls that vary this many times as much as the rule lets them are off, whatever their shares."""
 
 
 def standing_out(data: CohortData, scan: Scan) -> list[Winner]:
@@ -54,7 +54,7 @@ def _around(scan: Scan, winners: list[Winner], own: Floats) -> tuple[Floats, Who
 
 def _excess_spread(spread: Whole) -> Floats:
     """How much more the others vary than the rule lets them, less three standard errors."""
-    squares, freedom = 2 * spread[:, 0] / DEVIANCE_UNIT, np.maximum(spread[:, 1], 1)
+    squares, freedom = spread[:, 0] / SPREAD_UNIT, np.maximum(spread[:, 1] / SPREAD_UNIT, 1)
     return np.asarray(np.maximum(1, (squares - 3 * np.sqrt(2 * freedom)) / freedom))
 
 

@@ -6,10 +6,9 @@ import pyarrow.compute as pc
 from numba import njit
 from numpy.typing import NDArray
 
-from diceaudit.analyses.suspects.bet import PAIR_CELLS, deviance_of_each, log_evidence_of_each
+from diceaudit.analyses.suspects.bet import PAIR_CELLS, Stored, log_evidence_of_each, spread_of_each
 from diceaudit.rolls.games import offsets_of
 from diceaudit.rules import Rule
-from diceaudit.rules.base import Floats
 from diceaudit.stats.batch import Batch
 from diceaudit.stats.sums import UNIT, Units, Whole
 
@@ -18,8 +17,6 @@ GAME_ROWS = pa.schema([("game_id", pa.string()), ("day", pa.int32()), *_CELLS])
 SEAT_ROWS = GAME_ROWS.append(pa.field("player", pa.string()))
 KEPT_NATS = 6.0
 """A game that earned less is not stored, and counts as zero. Even the first needs 6.3."""
-DEVIANCE_UNIT = 2**10
-"""Coarser than `UNIT`, so that no fault can overflow the sum."""
 
 
 def thirds_of(rule: Rule) -> Whole:
@@ -27,54 +24,48 @@ def thirds_of(rule: Rule) -> Whole:
     return np.asarray(3 * (np.cumsum(rule.target) - rule.target / 2), np.int64).clip(max=2)
 
 
-def spread_of(cells: Floats) -> Whole:
-    """Each row's deviance and its degrees of freedom."""
-    totals = cells[:, :, :-PAIR_CELLS]
-    freedom = np.maximum((totals[:, 1] > 0).sum(axis=1) - 1, 0)
-    return np.stack([np.rint(deviance_of_each(cells) * DEVIANCE_UNIT), freedom], 1).astype(np.int64)
-
-
 def tally_suspects(batch: Batch) -> dict[str, Whole | pa.Table]:
-    rolls, count = batch.rolls, len(batch.game_days)
-    exact = _cells(batch, rolls.game_of, count)
-    cells = _as_stored(exact)
-    won = np.flatnonzero(log_evidence_of_each(cells, thirds_of(batch.rule), KEPT_NATS) > -np.inf)
-    tallies: dict[str, Whole | pa.Table] = {
-        "subject_cells": _by_day(batch, batch.game_days, exact),
-        "game_spread": _by_day(batch, batch.game_days, spread_of(cells)),
-        "odd_games": pa.table(_columns(batch, won, cells[won]), schema=GAME_ROWS),
-    }
+    rolls = batch.rolls
     ids = rolls.games["player_ids"].combine_chunks()
-    sizes = pc.list_value_length(ids).fill_null(0).to_numpy()
-    if sizes.any():
-        firsts, players = offsets_of(sizes), pc.list_flatten(ids)
-        named = (rolls.seats > 0) & (rolls.seats <= rolls.per_roll(sizes))
-        seats = np.where(named, rolls.per_roll(firsts[:-1] - 1) + rolls.seats, -1)
-        exact = _cells(batch, seats, firsts[-1])
-        kept = exact[:, 0].any(axis=1) & players.is_valid().to_numpy(zero_copy_only=False)
-        games, cells = np.repeat(np.arange(count), sizes)[kept], _as_stored(exact[kept])
-        columns = [*_columns(batch, games, cells), players.filter(kept)]
+    sizes = pc.list_value_length(ids).fill_null(0).to_numpy().astype(np.int64)
+    firsts, width = offsets_of(sizes), batch.width + PAIR_CELLS
+    days = np.zeros((batch.day_count, 2, width), np.int64)
+    games, seats = (np.zeros((rows, 2, width), np.float32) for rows in (len(sizes), firsts[-1]))
+    nobody = np.zeros(0, np.bool_)
+    doubles = batch.doubles or (nobody, nobody, np.zeros(0, np.int64))
+    rolled = batch.roll_days, rolls.seats, batch.replay.outcomes, batch.units
+    _add_cells(days, games, seats, rolls.offsets, firsts, batch.game_days, *rolled, *doubles)
+
+    evidence = log_evidence_of_each(games.astype(float), thirds_of(batch.rule), KEPT_NATS)
+    won = np.flatnonzero(evidence > -np.inf)
+    tallies: dict[str, Whole | pa.Table] = {
+        "subject_cells": days,
+        "game_spread": _by_day(batch, batch.game_days, spread_of_each(games)),
+    }
+    if len(won):
+        tallies["odd_games"] = pa.table(_columns(batch, won, games[won]), schema=GAME_ROWS)
+    if len(seats):
+        players = pc.list_flatten(ids)
+        kept = seats[:, 0].any(axis=1) & players.is_valid().to_numpy(zero_copy_only=False)
+        game_of, seats = np.repeat(np.arange(len(sizes)), sizes)[kept], seats[kept]
+        columns = [*_columns(batch, game_of, seats), players.filter(kept)]
         tallies["seat_cells"] = pa.table(columns, schema=SEAT_ROWS)
-        tallies["player_spread"] = _by_day(batch, batch.game_days[games], spread_of(cells))
+        tallies["player_spread"] = _by_day(batch, batch.game_days[game_of], spread_of_each(seats))
     return tallies
 
 
-def cells_of(rows: pa.Table) -> Floats:
+def cells_of(rows: pa.Table) -> Stored:
     """From stored rows, of which there must be some."""
     sides = [pc.list_flatten(rows[name]).to_numpy().reshape(len(rows), -1) for name, _ in _CELLS]
-    return np.stack(sides, axis=1, dtype=np.float64)
+    return np.stack(sides, axis=1, dtype=np.float32)
 
 
-def _as_stored(exact: Whole) -> Floats:
-    cells = exact.astype(np.float64)
-    cells[:, 1] = (cells[:, 1] / UNIT).astype(np.float32)
-    return cells
-
-
-def _columns(batch: Batch, games: Whole, cells: Floats) -> list[pa.Array]:
-    sides = cells[:, 0].astype(np.uint32), cells[:, 1].astype(np.float32)
-    lists = [pa.FixedSizeListArray.from_arrays(side.ravel(), cells.shape[2]) for side in sides]
-    return [batch.rolls.games["game_id"].take(games), batch.days[batch.game_days[games]], *lists]
+def _columns(batch: Batch, games: Whole, cells: Stored) -> list[pa.Array]:
+    ends = pa.array(np.arange(len(cells) + 1, dtype=np.int32) * cells.shape[2])
+    sides = cells[:, 0].astype(np.uint32), cells[:, 1]
+    lists = [pa.ListArray.from_arrays(ends, side.ravel()) for side in sides]
+    days = batch.days[batch.game_days[games]].astype(np.int32)
+    return [batch.rolls.games["game_id"].take(games), days, *lists]
 
 
 def _by_day(batch: Batch, days: Whole, values: Whole) -> Whole:
@@ -85,33 +76,47 @@ def _by_day(batch: Batch, days: Whole, values: Whole) -> Whole:
     return sums
 
 
-def _cells(batch: Batch, rows: Whole, count: int) -> Whole:
-    """`rows` gives each roll's subject, or -1. Forecasts are in `UNIT`s."""
-    cells = np.zeros((count, 2, batch.width + PAIR_CELLS), np.int64)
-    rows = np.where(batch.roll_days >= 0, rows, -1).astype(np.int64)
-    _add_totals(cells, rows, batch.replay.outcomes, batch.units)
-    if batch.doubles:
-        _add_doubles(cells, rows, *batch.doubles)
-    return cells
-
-
 @njit(cache=True, nogil=True)
-def _add_totals(cells: Whole, rows: Whole, outcomes: NDArray[np.int16], units: Units) -> None:
-    for roll, row in enumerate(rows):
-        if row >= 0:
-            cells[row, 0, outcomes[roll]] += 1
-            expected, forecast = cells[row, 1], units[roll]
-            for outcome in range(len(forecast)):
-                expected[outcome] += forecast[outcome]
-
-
-@njit(cache=True, nogil=True)
-def _add_doubles(
-    cells: Whole, rows: Whole, known: NDArray[np.bool_], came: NDArray[np.bool_], units: Whole
+def _add_cells(
+    days: Whole,
+    games: Stored,
+    named_seats: Stored,
+    offsets: Whole,
+    firsts: Whole,
+    game_days: Whole,
+    roll_days: Whole,
+    seats: NDArray[np.uint8],
+    outcomes: NDArray[np.int16],
+    units: Units,
+    has_faces: NDArray[np.bool_],
+    doubled: NDArray[np.bool_],
+    double_units: Whole,
 ) -> None:
-    others = cells.shape[2] - PAIR_CELLS
-    for roll, row in enumerate(rows):
-        if row >= 0 and known[roll]:
-            cells[row, 0, others + came[roll]] += 1
-            cells[row, 1, others] += max(UNIT - units[roll], 0)
-            cells[row, 1, others + 1] += units[roll]
+    """Fills the first three. `firsts` gives each game's first row of `named_seats`."""
+    width = units.shape[1]
+    for game in range(len(games)):
+        named = firsts[game + 1] - firsts[game]
+        own = np.zeros((1 + named, 2, width + PAIR_CELLS), np.int64)  # Row 0 is nobody's.
+        for roll in range(offsets[game], offsets[game + 1]):
+            if roll_days[roll] < 0:
+                continue
+            seat = np.uint64(seats[roll] if seats[roll] <= named else 0)
+            own[seat, 0, outcomes[roll]] += 1
+            # Unsigned indexes spare the tests for negative ones, so the loop vectorises.
+            for outcome in range(np.uint64(width)):
+                own[seat, 1, outcome] += units[np.uint64(roll), outcome]
+            if len(has_faces) and has_faces[roll]:
+                own[seat, 0, width + doubled[roll]] += 1
+                own[seat, 1, width] += max(UNIT - double_units[roll], 0)
+                own[seat, 1, width + 1] += double_units[roll]
+        for side in range(2):
+            scale = 1 / UNIT if side else 1.0
+            for cell in range(width + PAIR_CELLS):
+                total = own[0, side, cell]
+                for place in range(named):
+                    total += own[1 + place, side, cell]
+                    named_seats[firsts[game] + place, side, cell] = (
+                        own[1 + place, side, cell] * scale
+                    )
+                games[game, side, cell] = total * scale
+                days[game_days[game], side, cell] += total
