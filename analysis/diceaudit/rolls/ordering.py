@@ -13,6 +13,7 @@ from diceaudit.rolls.repeats import Reject
 from diceaudit.rolls.table import RollTable
 
 _HALF_A_CLOCK = 11 * DAY // 24
+_ANOTHER_GAME = "another game, named as ID@START or ID#2"
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class Ordering:
         table, counted = self.table, self._counted(batch)
         if len(batch.ids) > ids:
             again = np.insert(batch.ids[1:].to_numpy(False) == batch.ids[:-1].to_numpy(False), 0, 0)
-            remark = "An id whose index starts again is several games, named as ID@START or ID#2"
+            remark = f"An id whose index starts again is {_ANOTHER_GAME}"
             self.remarks.add(remark, batch["line"][batch.starts[again]])
         if table.scope:
             reuse.count_scopes(batch, table.scope, counted, self.signs)
@@ -90,6 +91,10 @@ class Ordering:
             if table.splits_ids:
                 batch = batch.cut(breaks)
             else:
+                if table.names_games and (fresh := reuse.new_players(batch, breaks)).any():
+                    remark = f"An id that comes back with other players is {_ANOTHER_GAME}"
+                    self.remarks.add(remark, batch["line"][1:][fresh])
+                    batch, breaks = batch.cut(fresh), breaks & ~fresh
                 reuse.count_pieces(batch, breaks, self.signs)
                 self.signs.add(pauses=(breaks & reuse.pauses(batch)).sum())
         renamed = table.splits_ids or len(batch.ids) > ids

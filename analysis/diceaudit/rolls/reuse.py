@@ -1,7 +1,6 @@
 """Ids that stand for several games, as a room's does."""
 
 from collections import Counter
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +12,8 @@ from diceaudit.rolls.conventions import SHORTEST_GAME, Signs
 from diceaudit.rolls.dates import DAY, NO_TIME
 from diceaudit.rolls.game_rows import GameRows, Mask
 from diceaudit.rolls.repeats import alike
+
+Ints = NDArray[np.int64]
 
 LONG_PAUSE_HOURS = 6
 _FEWEST_CLASHES = 3
@@ -37,7 +38,7 @@ def at_restarts(batch: GameRows, scope: str) -> GameRows:
     return _cut_at_restarts(batch, batch.sorting(batch["moment"] * batch.per_row(crowded)), scope)
 
 
-def _cut_at_restarts(batch: GameRows, order: NDArray[Any], scope: str) -> GameRows:
+def _cut_at_restarts(batch: GameRows, order: Ints, scope: str) -> GameRows:
     index = batch["roll_index"][order]
     falls = np.diff(index) < 0
     opens = index[1:] <= batch.per_row(batch.lowest(index))[1:] + _LEEWAY
@@ -77,27 +78,55 @@ def breaks(batch: GameRows, unnumbered: Mask, timed: Mask) -> Mask:
     return np.asarray(found & batch.continues & batch.per_row(unnumbered & _sound(batch))[1:])
 
 
+def new_players(batch: GameRows, at: Mask) -> Mask:
+    """Those of the breaks after which most of the players are others."""
+    who = next((name for name in ("player_id", "player_name") if name in batch), None)
+    if not who or not at.any():
+        return np.zeros(len(at), np.bool_)
+    pieces, codes = batch.cut(at), people.coded(batch.text(who), fold=True)[0]
+    seated = np.unique(((pieces.game << 32) + codes)[codes >= 0])
+    piece, stayed = seated >> 32, np.isin(seated - (1 << 32), seated)
+    players, old = (np.bincount(piece, w, len(pieces.ids)) for w in (None, stayed))
+    long = pieces.lengths >= SHORTEST_GAME
+    fresh = (players - old >= 2) & (old <= players / 2) & long & np.roll(long & (players > 1), 1)
+    return np.asarray(at & pieces.per_row(fresh)[1:])
+
+
 def count_pieces(batch: GameRows, at: Mask, signs: Signs) -> None:
-    """The lengths of unbroken games, and of a second game that each broken one could hold."""
-    broken = batch.any_step(at)
-    signs.add(unbroken_games=(~broken).sum(), unbroken_rolls=batch.lengths[~broken].sum())
-    if broken.any():
-        pieces = batch.cut(at)
-        second = _second_longest(batch.game[pieces.starts], pieces.lengths)
-        signs.see("second_games", np.maximum(second, batch.lengths[broken] // 3))
+    broken, pieces = batch.any_step(at), batch.cut(at) if at.any() else batch
+    _count_parts("breaks", batch, broken, batch.game[pieces.starts], pieces.lengths, signs)
 
 
 def count_scopes(batch: GameRows, scope: str, counted: Mask, signs: Signs) -> None:
-    """The ids that have a game's worth of rolls on each of two servers, or the like."""
+    """The ids that have rolls on two servers, or the like."""
     codes = people.coded(batch.text(scope))[0]
-    mixed = batch.any_step(np.diff(codes) != 0)
+    changes = (np.diff(codes) != 0) & (codes[1:] >= 0) & (codes[:-1] >= 0) & batch.continues
     if "roll_index" in batch:  # One game may move between servers, but its index runs on.
-        mixed &= ~counted | batch.any_step(np.diff(batch["roll_index"]) == 0)
+        tied = np.flatnonzero(changes & (np.diff(batch["roll_index"]) == 0))
+        clashes = batch.game[tied[~alike(batch, tied, tied + 1)]]
+        signs.add(shared_ids=np.count_nonzero(np.bincount(clashes) >= _FEWEST_CLASHES))
+        changes &= ~batch.per_row(counted)[1:]
+    mixed = batch.any_step(changes)
+    rows = batch.per_row(mixed) & (codes >= 0)
+    keys = (batch.game[rows].astype(np.int64) << 32) + codes[rows]
+    keys, lengths = np.unique(keys, return_counts=True)
+    _count_parts("scopes", batch, mixed, keys >> 32, lengths, signs)
     if mixed.any():
-        rows = batch.per_row(mixed) & (codes >= 0)
-        keys = (batch.game[rows].astype(np.int64) << 32) + codes[rows]
-        keys, lengths = np.unique(keys, return_counts=True)
-        signs.add(ids_in_two_scopes=(_second_longest(keys >> 32, lengths) >= SHORTEST_GAME).sum())
+        far = np.abs(np.diff(batch["line"].astype(np.int64))) > 1
+        in_blocks = batch.count_steps(changes) * SHORTEST_GAME < batch.lengths
+        signs.add(shared_ids=(mixed & in_blocks & ~batch.any_step(far != changes)).sum())
+
+
+def _count_parts(
+    name: str, batch: GameRows, parted: Mask, owner: Ints, lengths: Ints, signs: Signs
+) -> None:
+    """The lengths of games in one part, and of a second game that each of the others could hold."""
+    signs.add(**{f"{name}_whole": (~parted).sum(), f"{name}_rolls": batch.lengths[~parted].sum()})
+    if parted.any():
+        order = np.lexsort((-lengths, owner))
+        longest = np.diff(owner[order], prepend=-1) != 0
+        second = lengths[order][1:][longest[:-1] & ~longest[1:]]
+        signs.see(name, np.maximum(second, batch.lengths[parted] // 3))
 
 
 def named(batch: GameRows, every: bool) -> GameRows:
@@ -126,10 +155,3 @@ def _sound(batch: GameRows) -> Mask:
     if faults.null_count == len(faults):
         return np.ones(len(batch.ids), np.bool_)
     return ~batch.highest(flags(faults.is_valid()))
-
-
-def _second_longest(owner: NDArray[Any], lengths: NDArray[Any]) -> NDArray[Any]:
-    """For each owner of several pieces, in order."""
-    order = np.lexsort((-lengths, owner))
-    longest = np.diff(owner[order], prepend=-1) != 0
-    return np.asarray(lengths[order][1:][longest[:-1] & ~longest[1:]])

@@ -3,7 +3,7 @@
 import re
 import shlex
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from diceaudit.errors import InputError, did_you_mean
@@ -20,10 +20,10 @@ _RARER_NAMES = (
     *("clock", "dice", "seat_name", "player_name", "ordered", "starts_midway", "takes_turns"),
 )
 """Offered only where two columns share a header."""
-_SCOPE = re.compile(
-    r"(group )?(game )?(server|srv|shard|region|host|hostname|node|site|realm|world|cluster"
-    r"|instance|env|environment|datacenter|dc|tenant|platform|source|club|venue|guild|league"
-    r"|season|tournament)( ?(id|name|no|code))?"
+_SCOPES = (
+    *("server", "srv", "shard", "realm", "cluster", "instance", "host", "hostname", "node"),
+    *("datacenter", "dc", "env", "environment", "tenant", "world", "site", "venue", "season"),
+    *("tournament", "league", "club", "guild", "region", "source", "platform"),
 )
 
 
@@ -40,9 +40,10 @@ def key_of(header: str) -> str:
     return words_of(header).replace(" ", "")
 
 
-def is_scope(header: str) -> bool:
-    """Whether it names something, such as a server, that may number its own games."""
-    return bool(_SCOPE.fullmatch(words_of(header)))
+def scope_among(headers: Iterable[str]) -> str:
+    """The header, if any, likeliest to name a server or the like that numbers its own games."""
+    keys = {re.sub("^(group)?(game)?|(id|name|no|code)$", "", key_of(h)): h for h in headers}
+    return next((keys[key] for key in _SCOPES if key in keys), "")
 
 
 def column_option(name: str, header: str = "") -> str:

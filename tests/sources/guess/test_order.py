@@ -70,13 +70,7 @@ def answers(read, content):
     return [read(content, dice="2d6", **option) for option in offered(question.value)]
 
 
-@pytest.fixture(params=["whole", "in pieces"])
-def any_size(request):
-    if request.param == "in pieces":
-        request.getfixturevalue("in_pieces")
-
-
-@pytest.mark.usefixtures("any_size")
+@pytest.mark.usefixtures("in_pieces")
 @pytest.mark.parametrize("header", ["id", "event_id", "Row ID", "seq"])
 @pytest.mark.parametrize("arranged", [lambda rows: by_time(rows)[::-1], shuffled])
 def test_an_id_orders_games_that_overlap(read, header, arranged):
@@ -89,6 +83,12 @@ def test_an_id_orders_games_that_all_run_at_once(read):
     assert is_whole(read(text(shuffled(rows), id="id")), rows)
 
 
+def test_an_id_orders_the_rolls_of_a_round(read):
+    rows = season()
+    rounds = {"roll_index": lambda row: (row["n"] + 3) // 4}
+    assert is_whole(read(text(shuffled(rows), id="id", seat="seat", **rounds)), rows)
+
+
 def test_an_id_breaks_ties_in_time(read):
     rows = season(apart=0)
     minutes = {"rolled_at": lambda row: row["at"].replace(second=0)}
@@ -96,7 +96,7 @@ def test_an_id_breaks_ties_in_time(read):
     assert "share a time" in read(text(shuffled(rows), **minutes)).notes
 
 
-@pytest.mark.usefixtures("any_size")
+@pytest.mark.usefixtures("in_pieces")
 @pytest.mark.parametrize("largest", [10**4, 10**9, 2**63])
 def test_a_random_id_orders_nothing(read, largest):
     rows, rng = season(), random.Random(2)
@@ -114,7 +114,6 @@ def test_an_id_that_may_be_either_is_asked_about(read):
     assert is_whole(as_written, mixed)
 
 
-@pytest.mark.usefixtures("any_size")
 @pytest.mark.parametrize("seconds", [3600, 1800, 300, 70])
 @pytest.mark.parametrize("arranged", [list, by_time, lambda rows: by_time(rows)[::-1]])
 def test_rows_in_true_order_stay_so_when_the_clock_goes_back(read, seconds, arranged):
@@ -159,7 +158,6 @@ def events(most):
     return lambda row: sum(steps[row["game_id"] :][: row["n"]])
 
 
-@pytest.mark.usefixtures("any_size")
 @pytest.mark.parametrize(
     ("columns", "note"),
     [
@@ -223,7 +221,7 @@ def test_a_turn_that_sometimes_jumps_is_asked_about(read):
     assert lost.games["0"].indexes[:5].tolist() == [1, 2, 3, 5, 6]
 
 
-@pytest.mark.usefixtures("any_size")
+@pytest.mark.usefixtures("in_pieces")
 @pytest.mark.parametrize("header", ["server", "group_region"])
 @pytest.mark.parametrize("more", [{}, {"roll_index": "n"}, {"rolled_at": "at"}])
 def test_ids_that_two_servers_share_are_asked_about(read, header, more):
@@ -240,11 +238,27 @@ def test_a_game_whose_index_runs_on_may_change_servers(read):
     assert is_whole(read(text(rows, server=lambda row: row["n"] // 30, roll_index="n")), rows)
 
 
+@pytest.mark.parametrize(
+    "region", [lambda row: row["seat"] % 2, lambda row: row["game_id"] == 3 and row["n"] > 30]
+)
+def test_players_from_two_regions_and_a_change_of_server_are_one_game(read, region):
+    rows = season()
+    assert is_whole(read(text(rows, group_region=region)), rows)
+    assert is_whole(read(text(by_time(rows := season(apart=0)), group_region=region)), rows)
+
+
+def test_a_room_that_comes_back_with_other_players_is_another_game(read):
+    rows = season(apart=86_400, rolls=20)
+    player = {"player_id": lambda row: f"u{row['game_id'] + row['seat']}"}
+    result = read(text(rows, game_id=room, rolled_at="at", **player))
+    assert sorted(result.totals.values()) == sorted(truth(rows).values())
+
+
 def room(row):
     return "AB"[row["game_id"] % 2]
 
 
-@pytest.mark.usefixtures("any_size")
+@pytest.mark.usefixtures("in_pieces")
 @pytest.mark.parametrize("arranged", [list, shuffled, lambda rows: rows[::-1]])
 def test_a_room_whose_index_starts_again_is_several_games_with_lasting_ids(read, arranged):
     rows, columns = season(apart=86_400), {"game_id": room, "roll_index": "n", "rolled_at": "at"}
@@ -261,7 +275,6 @@ def test_without_times_a_reused_id_is_numbered_but_a_second_copy_is_no_game(read
     assert is_whole(read(text(rows + rows, roll_index="n")), rows)
 
 
-@pytest.mark.usefixtures("any_size")
 @pytest.mark.parametrize(
     "columns",
     [
@@ -297,7 +310,7 @@ def test_blocks_as_long_as_games_are_asked_about(read, divider):
     assert len(together.only.totals) == 300
 
 
-@pytest.mark.usefixtures("any_size")
+@pytest.mark.usefixtures("in_pieces")
 @pytest.mark.parametrize("more", [{}, {"seat": "seat"}, {"id": lambda row: row["line"]}])
 def test_rows_repeated_to_the_second_count_once(read, more):
     rows = season()

@@ -181,7 +181,8 @@ def find_index(roles: Roles, beside: Sequence[SampledColumn] = ()) -> None:
         vague = [column for column in vague if column not in serials]
     roles.take("roll_index", named or vague)
     index = roles.found.get("roll_index")
-    if index and index.key.startswith(("turn", "tour", "zug")) and _is_rounds(index, roles):
+    of_turns = index and index.key.startswith(("turn", "tour", "zug"))
+    if index and (of_turns or (serials and not index.is_sparse)) and _is_rounds(index, roles):
         roles.found["order"] = roles.found.pop("roll_index")
     elif not index:
         roles.take("order", [column for column in roles.named("order") if column.is_numeric])

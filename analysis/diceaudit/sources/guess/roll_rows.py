@@ -14,7 +14,7 @@ from diceaudit.rolls.schema import face_roles
 from diceaudit.rolls.table import RollCells, RollParts, counts_from
 from diceaudit.rolls.values import text_by_value, without_nulls
 from diceaudit.rules import Dice
-from diceaudit.sources.column_names import is_scope
+from diceaudit.sources.column_names import scope_among
 from diceaudit.sources.guess import divisions, events
 from diceaudit.sources.guess.column import SampledColumn
 from diceaudit.sources.guess.roles import Roles, is_serial
@@ -46,8 +46,9 @@ def layout(roles: Roles) -> TableLayout:
     mixed = _mixes_dice(roles)
     dice = [found[role] for role in (*face_roles(found), "total") if role in found]
     game = roles.game
-    scopes = [c for c in table.columns if is_scope(c.header) and c not in (game, *roles.scopes)]
-    scope = scopes[0] if scopes and game and "game_id" not in roles.given else None
+    named = {c.header: c for c in table.columns if c not in (game, *roles.scopes)}
+    header = scope_among(named) if game and "game_id" not in roles.given else ""
+    scope = named[header] if header else None
     plain = described(roles, TableLayout(parts, "one row per roll", notes, breaks=breaks))
     return replace(
         plain,

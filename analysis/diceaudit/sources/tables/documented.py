@@ -14,7 +14,7 @@ from diceaudit.rolls.table import RollCells, RollParts, counts_from
 from diceaudit.rolls.values import BAD, is_missing, truth, whole, without_nulls
 from diceaudit.rules import Dice
 from diceaudit.sources import limits
-from diceaudit.sources.column_names import is_scope
+from diceaudit.sources.column_names import scope_among
 from diceaudit.sources.contract import Hints, Reading
 from diceaudit.sources.fit import USUAL_SIDES
 from diceaudit.sources.tables.layout import TableLayout, blanks_are_gaps
@@ -52,7 +52,7 @@ def read_documented(raw: RawTable, name: str, format_name: str, hints: Hints) ->
         header: counts_from(list(map(whole, sample.get(header, ()))))
         for header in ("roll_index", "seat")
     }
-    scope = next(filter(is_scope, headers), "") if "game_id" in sample else ""
+    scope = scope_among(headers) if "game_id" in sample else ""
     names = {name: name for name in ("game_id", "roll_index") if name in sample}
     layout = TableLayout(
         partial(_parts, raw, top, headers, rows),

@@ -38,8 +38,14 @@ class Index:
 
     def use(self, plain: Conventions) -> Use:
         """`plain` is how the table was read for the signs."""
-        if "roll_index" in self.layout.said or not self.signs["games"]:
+        if not self.signs["games"]:
             return plain, []
+        if "roll_index" in self.layout.said:
+            note = (
+                f"{self._header!r} is taken to count rolls, as was asked, but seems to count more. "
+                f"If it does, give {self._as('order')} instead."
+            )
+            return plain, [note] * self._jumps_over_events()
         if self._counts_rounds():
             note = f"{self._header!r} counts rounds, so it only puts rolls in order."
             return replace(plain, index=IndexUse.ROUNDS), [note]
@@ -85,7 +91,7 @@ class Index:
     def _was_given_in_order(self) -> bool:
         signs = self.signs
         timed, untimely = signs["with_time"] + signs["against_time"], signs["against_time"]
-        if untimely > max(1, timed / 5):
+        if untimely > max(1, timed / 5) or signs["shared_numbers"] > max(2, self._steps() / 5):
             return False
         games, ways = signs["serial_games"], (signs["with_line"], signs["against_line"])
         if timed >= SHORTEST_GAME or min(ways) <= sum(ways) / 10:
@@ -125,6 +131,11 @@ class Index:
         even = not any(jump % step for jump in jumps) and not self.signs["steps_of_one"]
         return step if regular and even and not self._skips_seats() else 1
 
+    def _jumps_over_events(self) -> bool:
+        """Whether its jumps are too many, or too heedless of the seats, to be lost rolls."""
+        jumps, skips = self.signs.seen("jumps").total(), self._skips_seats()
+        return jumps >= max(SHORTEST_GAME, 0.55 * self._steps()) if skips is None else not skips
+
     def _counts_more(self) -> bool:
         signs, jumps = self.signs, self.signs.seen("jumps").total()
         games, late = signs["games"], signs.seen("openings").total()
@@ -134,7 +145,7 @@ class Index:
             return True  # It runs on from each game to the next.
         if jumps < SHORTEST_GAME or self._skips_seats():
             return False
-        if jumps > 0.55 * self._steps() or self._skips_seats() is False:
+        if self._jumps_over_events():
             return True
         widespread = signs["games_with_jumps"] >= _MOST * games
         if self._names_rolls and jumps < 0.4 * self._steps():

@@ -82,12 +82,28 @@ def _logs_twice(signs: Signs, layout: TableLayout) -> bool:
     return signs["ties_alike"] > 2 * (true_ties - unlike) + 4 * unlike * odds_of_a_repeat
 
 
+def _one_die(layout: TableLayout) -> bool:
+    """It is often rolled over many days, in a series of any length."""
+    return (layout.dice or Dice()).count == 1
+
+
+def _games_in(signs: Signs, parted_by: str) -> float:
+    """The share of ids in several parts whose parts are each as long as a game.
+
+    The parts of one game would only add up to that.
+    """
+    seconds, whole = signs.seen(parted_by), signs[f"{parted_by}_whole"]
+    usual = 0.75 * signs[f"{parted_by}_rolls"] / whole if whole >= 3 else _LONG_GAME
+    long = sum(count for rolls, count in seconds.items() if rolls >= max(usual, _SHORT_GAME))
+    return long / max(seconds.total(), 1)
+
+
 def _refuse_shared_ids(raw: RawTable, layout: TableLayout, signs: Signs) -> None:
     """Asked, as joining the two columns unbidden would rename games that are already stored."""
-    if ids := signs["ids_in_two_scopes"]:
+    if signs["shared_ids"] or (_games_in(signs, "scopes") >= 0.5 and not _one_die(layout)):
         game, scope = layout.headers["game_id"], layout.headers["scope"]
         raise raw.ask(
-            f"more than one {scope!r} has rolls under the same {game!r} ({ids:,} of them)",
+            f"more than one {scope!r} has rolls under the same {game!r}",
             ("If each numbers its own games", column_option("game_id", f"{scope}+{game}")),
             ("If games move between them", column_option("game_id", game)),
         )
@@ -97,16 +113,12 @@ def _on_breaks(raw: RawTable, layout: TableLayout, signs: Signs) -> list[str]:
     pause = f"pause of {LONG_PAUSE_HOURS} hours or more"
     if layout.splits_ids:
         return [f"A game begins at each break within an id: a {pause}, or other lines between."]
-    seconds, unbroken = signs.seen("second_games"), signs["unbroken_games"]
-    if not seconds or (layout.dice or Dice()).count == 1:
-        return []  # One die is often rolled over many days.
+    if not signs.seen("breaks") or _one_die(layout):
+        return []
     game = layout.headers.get("game_id", "")
     split = column_option("game_id", f"{game}+{AT_BREAKS}" if game else AT_BREAKS)
-    # The parts of one game add up to a game's length, where each of two games has it.
-    usual = 0.75 * signs["unbroken_rolls"] / unbroken if unbroken >= 3 else _LONG_GAME
-    doubtful = sum(count for rolls, count in seconds.items() if rolls >= max(usual, _SHORT_GAME))
-    where = f"a {pause}" if signs["pauses"] else "other lines"
-    if doubtful >= seconds.total() / 2 and "game_id" not in layout.said and (game or layout.dice):
+    where, doubtful = f"a {pause}" if signs["pauses"] else "other lines", _games_in(signs, "breaks")
+    if doubtful >= 0.5 and "game_id" not in layout.said and (game or layout.dice):
         raise raw.ask(
             f"under one {game!r}, a game's worth of rolls comes before and after {where}"
             if game
