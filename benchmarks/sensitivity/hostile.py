@@ -30,10 +30,10 @@ class Ending(NamedTuple):
 
 
 ENDINGS = (
-    Ending(200, 7, 1, 60),
-    Ending(100, 6, 10, 150),
-    Ending(28, 2, 4, 400),
-    Ending(170, 12, 20, 1500),
+    Ending(120, 7, 1, 60),
+    Ending(60, 6, 10, 150),
+    Ending(18, 2, 4, 400),
+    Ending(300, 12, 20, 1500),
     Ending(2, 12, 135, 5000),
 )
 GAMES, DAYS, SHORTEST = sum(ending.games for ending in ENDINGS), 20, 5

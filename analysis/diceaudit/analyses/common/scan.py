@@ -21,7 +21,7 @@ LOG_STANDS_OUT = 5.0
 """For a subject's weight times its lead. An alarm takes over a hundred times as much."""
 MOST_STANDING_OUT = 100
 """Sound dice fill hardly any of these places, however many subjects there are."""
-CELLS_AT_ONCE = 4_000_000
+CELLS_AT_ONCE = 8_000_000
 
 
 class SubjectDays(NamedTuple):
