@@ -81,7 +81,7 @@ def _add_alike(places: Whole, cells: Whole, order: Whole) -> tuple[Whole, Whole]
     return distinct[: last + 1], sums[: last + 1]
 
 
-class Scan:
+class SubjectScan:
     """What has been seen of subjects with these `weights`, over so many `days`."""
 
     def __init__(self, weights: Floats, days: int) -> None:

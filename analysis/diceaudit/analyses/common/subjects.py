@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from diceaudit.analyses.common.cohort import CohortData, once_a_cohort
-from diceaudit.analyses.common.scan import Scan, SubjectDays, subject_days
+from diceaudit.analyses.common.scan import SubjectDays, SubjectScan, subject_days
 from diceaudit.rolls.facts import settled_afterwards
 from diceaudit.rolls.games import offsets_of
 from diceaudit.rules import Dice
@@ -146,7 +146,7 @@ def chosen_groups(data: CohortData) -> GroupChoice:
     ranked, days = _ranked_groups(data.games, allowed), data.sums.days
     weights = rank_weights(ranked["fact_rank"].to_numpy())
     weights *= rank_weights(ranked["value_rank"].to_numpy())
-    scan, size = Scan(weights, len(days)), group_cells(dice)["score"].stop
+    scan, size = SubjectScan(weights, len(days)), group_cells(dice)["score"].stop
     for rows in subject_days(
         data, ranked["key"].to_numpy(), "group_sums", _GROUP_KEY, "cells", size
     ):
@@ -179,7 +179,7 @@ def _group_leads(dice: Dice, rows: SubjectDays) -> Floats:
     trials = parts["observed"].sum(axis=1)
     totals = zip(parts["observed"].T, parts["expected"].T, strict=True)
     leads = np.maximum(event_leads(rows), score_leads(rows.subjects, parts["score"]))
-    for counts in (parts["doubles"].T, *((hits, due, trials) for hits, due in totals)):
+    for counts in (tuple(parts["doubles"].T), *((hits, due, trials) for hits, due in totals)):
         leads = np.maximum(leads, rate_leads(rows.subjects, *counts))
     return np.asarray(leads)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from diceaudit.analyses.common.cohort import CohortData, once_a_cohort
-from diceaudit.analyses.common.scan import Scan, subject_days
+from diceaudit.analyses.common.scan import SubjectScan, subject_days
 from diceaudit.analyses.common.subjects import EVENT_SUMS, Subjects, cells_by_day, event_leads
 from diceaudit.analyses.groups.omnibus import PlayersOmnibus
 from diceaudit.stats.evalues import rank_weights
@@ -28,8 +28,11 @@ class PlayerChoice:
 @once_a_cohort
 def chosen_players(data: CohortData) -> PlayerChoice:
     ranked, days, size = _ranked_players(data.games), data.sums.days, len(EVENT_SUMS)
-    keys, weights = ranked["key"].to_numpy(), rank_weights(np.arange(len(ranked)) + 1.0)
-    scan, omnibus = Scan(weights, len(days)), PlayersOmnibus(len(days))
+    keys, weights = (
+        ranked["key"].to_numpy(),
+        rank_weights(np.arange(1, len(ranked) + 1, dtype=float)),
+    )
+    scan, omnibus = SubjectScan(weights, len(days)), PlayersOmnibus(len(days))
     for rows in subject_days(data, keys, "player_sums", _PLAYER_KEY, ", ".join(EVENT_SUMS), size):
         scan.follow(rows, event_leads(rows))
         omnibus.follow(rows)
