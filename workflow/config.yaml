@@ -43,11 +43,12 @@ reply_template:
 # For the simulated references that descriptions stand beside. No verdict depends on it.
 seed: 2024
 
-# How to read tables: as --column, --date-order and --separate-ids, for every file.
+# How to read tables: as --column, --date-order, --separate-ids and --join-files, for every file.
 columns:
 #  total: Score
 date_order:
 separate_ids: false
+join_files: false
 
 # How to mend every file: as --newest-first, --opening-rolls (a number, or `players`) and
 # --sorted-dice.

@@ -75,6 +75,7 @@ class Settings(SettingsGroup):
     date_order: Literal["day-first", "month-first"] | None = None
     separate_ids: bool = False
     """Puts each file's name before its game ids, for files that each count 1, 2, 3."""
+    join_files: bool = False
     newest_first: bool = False
     opening_rolls: OpeningRolls = 0
     sorted_dice: bool = False

@@ -1,5 +1,6 @@
 """Decides what the records that were read change in the store, and what must be scored."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from pathlib import Path
@@ -20,10 +21,11 @@ from diceaudit.rolls.games import from_table, to_table
 from diceaudit.store.connection import confine, open_or_empty
 from diceaudit.store.games import ASSIGNED, ORIGIN, as_stored, count_games
 from diceaudit.store.joining import content
+from diceaudit.store.joins import Join
 from diceaudit.store.merging import Comparison
 from diceaudit.store.reconciling import Origin, Reconciled, Record, reconcile
 from diceaudit.store.schema import read_meta
-from diceaudit.store.sources import PROBLEMS, Problem, StoredSource, problem_table, read_sources
+from diceaudit.store.sources import PROBLEMS, StoredSource, problem_table, read_sources
 
 SHARD_ROLLS = (500_000, 100_000_000)
 _GAMES_AT_ONCE = 2048
@@ -42,7 +44,7 @@ def merge(run: Run, threads: int = 1) -> None:
         meta = read_meta(store)
         sources = read_sources(store) | {s.source_id: s for s in [*survey.relabelled, *read]}
         superseded = set(survey.superseded)
-        origins = {i: Origin(s.label, s.name, i in superseded) for i, s in sources.items()}
+        origins = {i: _origin(s, i in superseded) for i, s in sources.items()}
         parts = [part for shard in shards for part in shard.parts]
         withdrawals = [each for each in survey.withdrawals if each.source_id not in failed]
         paths = [Path(part.path) for part in parts]
@@ -60,6 +62,20 @@ def merge(run: Run, threads: int = 1) -> None:
 
 def read_shards(run: Run, survey: Survey) -> list[ShardRead]:
     return [run.load(f"read/{number}", ShardRead) for number in range(len(survey.threads))]
+
+
+def _origin(source: StoredSource, superseded: bool) -> Origin:
+    key = json.loads(source.reading_key)
+    return Origin(
+        source.label,
+        source.name,
+        superseded,
+        several=source.games > 1,
+        from_zero=source.counts_from_zero,
+        apart=bool(key.get("apart")),
+        goes_on=key.get("join_files", False),
+        opening=key.get("opening_rolls", 0),
+    )
 
 
 def _require_something(
@@ -80,7 +96,6 @@ def _require_something(
 class _Row(NamedTuple):
     record: Record
     given_rule: str | None
-    is_stored: bool
     stored_rule: str | None
 
 
@@ -101,13 +116,18 @@ class _Merger:
 
     def reconcile_differing(self, origins: dict[int, Origin], replacing: bool) -> None:
         leaving: dict[bool, list[str]] = {True: [], False: []}
-        problems: list[Problem] = []
+        problems = list(self._comparison.problems)
+        joins = self._comparison.joins_of_differing()
+        joined: list[Join] = []
         rows = self._rows(self._comparison.differing_records())
         by_game = (list(group) for _, group in groupby(rows, lambda row: row.record.game.game_id))
         while batch := list(islice(by_game, _GAMES_AT_ONCE)):
             results = [
-                reconcile([row.record for row in rows], origins, replacing) for rows in batch
+                reconcile([row.record for row in rows], origins, replacing, joins[game_id])
+                for rows in batch
+                for game_id in [rows[0].record.game.game_id]
             ]
+            joined += (join for result in results for join in result.joins)
             kept = as_stored(
                 to_table(result.record.game for result in results),
                 source_id=[result.record.source_id for result in results],
@@ -120,12 +140,13 @@ class _Merger:
                 batch, results, kept["rule"].to_pylist(), strict=True
             ):
                 problems += result.problems
-                changed = not first.is_stored or self._count_change(first.record, result)
+                changed = not first.record.is_stored or self._count_change(first.record, result)
                 to_score.append(changed or rule != first.stored_rule or self.changes.rescoring)
-                if first.is_stored:
+                if first.record.is_stored:
                     leaving[to_score[-1]].append(first.record.game.game_id)
             self._add(kept.filter(pa.array(to_score)))
             self._unscored.add(kept.filter(pc.invert(pa.array(to_score))))
+        self._comparison.add_joins(joined)
         for retract, game_ids in leaving.items():
             self._comparison.drop(game_ids, retract)
         write_batches(self._folder / "problems.parquet", PROBLEMS, [problem_table(problems)])
@@ -157,6 +178,8 @@ class _Merger:
         self.changes.dropped = write_batches(self._folder / "dropped.parquet", ids.schema, ids)
         restated = self._comparison.restatements()
         write_batches(self._folder / "restated.parquet", restated.schema, restated)
+        if joins := self._comparison.changed_joins():
+            write_batches(self._folder / "joins.parquet", joins.schema, joins)
         arriving = self._as_read + self._audited.finish()
         self.changes.added = arriving + self._unscored.finish()
         scored = arriving + self._rescored.finish() + retracted.finish()
@@ -187,8 +210,16 @@ class _Merger:
             for game, row, old in zip(from_table(assigned), details, before, strict=True):
                 fault = None if row["set_aside_by"] == "config" else row["set_aside_by"]
                 why = row["set_aside_place"] or "", row["set_aside_reason"] or ""
-                record = Record(game, row["source_id"], row["shared"], row["rule"], fault, *why)
-                yield _Row(record, row["given_rule"], old["is_stored"], old["rule"])
+                record = Record(
+                    game,
+                    row["source_id"],
+                    row["shared"],
+                    row["rule"],
+                    fault,
+                    *why,
+                    old["is_stored"],
+                )
+                yield _Row(record, row["given_rule"], old["rule"])
 
 
 def audited(games: pa.Table) -> pa.Table:

@@ -99,7 +99,7 @@ def _read_source(
     hints = hints_for(options, options.rule or settings.rule, threads)
     file = RecordFile(Path(task.path), source.name, task.shown_as)
     games, formats, notes, skipped = 0, set(), dict[str, None](), list[str]()
-    examined = Counter[str]()
+    examined, from_zero = Counter[str](), False
     try:
         for reading in (mended(each, file, options) for each in _readings(file, hints)):
             if len(reading.games):
@@ -109,6 +109,7 @@ def _read_source(
             games += len(reading.games) + len(reading.set_aside)
             notes |= dict.fromkeys(reading.notes)
             skipped += reading.skipped
+            from_zero |= reading.counts_from_zero
             for inspection in reading.inspections:
                 examined[inspection.check] += inspection.examined
     except InputError as error:
@@ -120,6 +121,7 @@ def _read_source(
         notes=tuple(notes)[:MAX_NOTES],
         problem=None,
         skipped=tuple(skipped),
+        counts_from_zero=from_zero,
     )
     return source, [Examined(source_id, *counted) for counted in examined.items()]
 

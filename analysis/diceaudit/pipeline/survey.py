@@ -3,10 +3,10 @@
 import hashlib
 import json
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from itertools import chain, count
+from itertools import accumulate, chain, count
 from pathlib import Path
 
 from diceaudit.config import Settings
@@ -27,6 +27,7 @@ from diceaudit.store.sources import (
     read_files,
     read_sources,
     sources_sharing,
+    sources_waiting,
     sources_with,
 )
 
@@ -87,7 +88,8 @@ def survey(run: Run) -> None:
         surveyor = _Surveyor(inputs, read_sources(store), read_files(store))
         conflicting, rejecting = sources_with(store, "conflict"), sources_with(store, "rejected")
         forgotten, sharing = read_forgotten(store), sources_sharing(store)
-    tasks, result = surveyor.plan(conflicting, rejecting, sharing)
+        waiting = sources_waiting(store)
+    tasks, result = surveyor.plan(conflicting, rejecting, sharing, waiting)
     for number, (shard, threads) in enumerate(_shards(tasks, inputs.workers)):
         run.save(f"read/{number}.plan", ReadShard(tuple(shard), inputs.settings, forgotten))
         result.threads.append(threads)
@@ -122,7 +124,7 @@ class _Surveyor:
             self.paths[file.source_id].append(file.path)
 
     def plan(
-        self, conflicting: set[int], rejecting: set[int], sharing: set[int]
+        self, conflicting: set[int], rejecting: set[int], sharing: set[int], waiting: set[int]
     ) -> tuple[list[Task], Survey]:
         known, fresh = self._by_content()
         superseded = {
@@ -141,6 +143,7 @@ class _Surveyor:
         retrying = self.inputs.request.replace or self.result.withdrawals
         # Which other files had a part in a shared game is not kept, so all are asked again.
         rebuilding = any(w.shared_too and w.source_id in sharing for w in self.result.withdrawals)
+        again = set(self.sources) if rebuilding else self._latest(waiting) if fresh else set()
         for task in revisited:
             source, stored = task.source, self.sources[task.source.source_id]
             relabelled = source.label != stored.label
@@ -151,7 +154,7 @@ class _Surveyor:
                 tasks.append(Task(task.path, source))
             elif (
                 stored.problem
-                or rebuilding
+                or source.source_id in again
                 or source.reading_key != stored.reading_key
                 or (retrying and source.source_id in conflicting)
             ):
@@ -159,7 +162,7 @@ class _Surveyor:
             else:
                 self.result.unchanged += 1
                 self.result.relabelled += [source] if source != stored else []
-        tasks += self._lying_elsewhere(known) if rebuilding else []
+        tasks += self._lying_elsewhere(again - known.keys())
         troubled = conflicting | rejecting | {i for i, s in self.sources.items() if s.problem}
         self.result.gone = sorted(i for i in troubled - known.keys() if not self._elsewhere(i))
         self.result.superseded = sorted(superseded)
@@ -224,10 +227,16 @@ class _Surveyor:
         reading = {"options": dumps(options), "reading_key": self._reading_key(options)}
         return Task(copies[0].path, replace(source, label=label, **reading))  # type: ignore[arg-type]
 
-    def _lying_elsewhere(self, known: Container[int]) -> Iterator[Task]:
-        """The sources outside this run that can be read again just as they were."""
-        for source_id, source in self.sources.items():
-            paths = [] if source_id in known else self._elsewhere(source_id)
+    def _latest(self, source_ids: set[int]) -> set[int]:
+        """As many as can be read again with each new file, without slowing every run."""
+        ids = sorted(source_ids & self.sources.keys(), reverse=True)
+        sizes = accumulate(_PER_FILE_BYTES + self.sources[each].bytes for each in ids[:-1])
+        return {each for each, used in zip(ids, [0, *sizes], strict=False) if used < BIG_FILE_BYTES}
+
+    def _lying_elsewhere(self, source_ids: set[int]) -> Iterator[Task]:
+        """Those of the sources, outside this run, that can be read again just as they were."""
+        for source_id in sorted(source_ids):
+            source, paths = self.sources[source_id], self._elsewhere(source_id)
             same = [path for path in paths if stamp(Path(path))[0] == self.files[path].stamp]
             if same and source.reading_key == self._reading_key(loads(ReadOptions, source.options)):
                 yield Task(same[0], source)

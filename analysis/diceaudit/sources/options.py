@@ -23,6 +23,7 @@ class ReadOptions:
         "How to read dates such as 03/04/2025.", "day-first|month-first"
     )
     separate_ids: bool | None = _option("Keep each file's game ids apart from the rest.")
+    join_files: bool | None = _option("A game goes on from one file to the next.")
     newest_first: bool | None = _option("Each game's rolls are listed last to first.")
     opening_rolls: int | str | None = _option(
         "Drop each game's first rolls, which only chose who starts.", "N|players"

@@ -20,14 +20,15 @@ class ContradictionError(Exception):
     def __init__(self, game: Game, roll: int | None, difference: str) -> None:
         super().__init__(difference)
         line = _lines(game)[roll or 0] if len(game.totals) else 0
-        by_roll = f"roll {_indexes(game)[roll]}" if roll is not None else ""
+        by_roll = f"roll {indexes_of(game)[roll]}" if roll is not None else ""
         self.place = f"line {line}" if line else by_roll
 
 
 def check_agreement(held: Game, new: Game) -> None:
     """Raises `ContradictionError`, worded to be followed by where the held record is."""
-    if _aligned(held, new):
+    if comparable(held, new):
         _check_rolls(held, new)
+        _check_dates(held, new)
         _check_details(held, new)
     else:
         part, whole = sorted((held, new), key=richness)
@@ -36,18 +37,19 @@ def check_agreement(held: Game, new: Game) -> None:
 
 def join(leader: Game, other: Game) -> Game:
     """Two records that agree, as one. The leader is the richer, and gives its format and lines."""
-    if _aligned(leader, other):
+    if comparable(leader, other):
         return _combine(leader, other)
-    return replace(leader, mode=leader.mode or other.mode)
+    named = leader.named_after_file and other.named_after_file
+    return replace(leader, mode=leader.mode or other.mode, named_after_file=named)
 
 
-def overwrite(held: Game, new: Game) -> Game:
+def overwrite(held: Game, new: Game, runs_on: bool = False) -> Game:
     """`new`, with the held rolls that it does not speak of: earlier ones, and later if it runs."""
     if not (held.ordered and new.ordered and len(new.totals)) or held.starts_midway:
         return new
-    indexes, covered = _indexes(held), _indexes(new)
-    keep = (indexes < covered[0]) | ((indexes > covered[-1]) & (not new.completed))
-    return _combine(new, _only(held, keep)) if keep.any() else new
+    indexes, covered = indexes_of(held), indexes_of(new)
+    keep = (indexes < covered[0]) | ((indexes > covered[-1]) & (runs_on or not new.completed))
+    return _combine(new, only(held, keep)) if keep.any() else new
 
 
 def content(game: Game) -> tuple[Any, ...]:
@@ -72,7 +74,7 @@ def richness(game: Game) -> tuple[int, ...]:
     )
 
 
-def _aligned(one: Game, other: Game) -> bool:
+def comparable(one: Game, other: Game) -> bool:
     """Whether a roll index means the same roll in both."""
     return one.ordered and other.ordered and one.starts_midway == other.starts_midway
 
@@ -88,10 +90,10 @@ def _check_contains(whole: Game, part: Game, new: Game) -> None:
 
 
 def _check_rolls(held: Game, new: Game) -> None:
-    both, in_held, in_new = np.intersect1d(_indexes(held), _indexes(new), True, True)
+    both, in_held, in_new = np.intersect1d(indexes_of(held), indexes_of(new), True, True)
     labels = {"totals": "total", "die1": "first die", "die2": "second die", "seats": "seat"}
     for name, label in labels.items():
-        theirs, ours = _column(held, name)[in_held], _column(new, name)[in_new]
+        theirs, ours = column_of(held, name)[in_held], column_of(new, name)[in_new]
         differing = np.flatnonzero((theirs != ours) & (theirs > 0) & (ours > 0))
         if len(differing):
             at = differing[0]
@@ -99,13 +101,21 @@ def _check_rolls(held: Game, new: Game) -> None:
             raise ContradictionError(new, int(in_new[at]), difference)
 
 
-def _check_details(held: Game, new: Game) -> None:
-    """Details may change while a game runs, so only records of the same rolls must agree."""
-    if not np.array_equal(_indexes(held), _indexes(new)):
+def _check_dates(held: Game, new: Game) -> None:
+    """The record that begins with the earlier roll cannot be a day the later."""
+    if not (held.started_at and new.started_at):
         return
-    if held.started_at and new.started_at and abs(held.started_at - new.started_at).days:
+    ours, theirs = (indexes_of(game)[:1].tolist() for game in (new, held))
+    later = new.started_at - held.started_at
+    if (abs(later) if ours == theirs else later if ours < theirs else -later).days > 0:
         days = f"{new.started_at:%Y-%m-%d} here, but on {held.started_at:%Y-%m-%d}"
         raise ContradictionError(new, None, f"The game began on {days}")
+
+
+def _check_details(held: Game, new: Game) -> None:
+    """Details may change while a game runs, so only records of the same rolls must agree."""
+    if not np.array_equal(indexes_of(held), indexes_of(new)):
+        return
     if held.winner and new.winner and held.winner != new.winner:
         raise ContradictionError(new, None, f"Seat {new.winner} won here, but seat {held.winner}")
     for seat, ids in enumerate(zip(held.player_ids or (), new.player_ids or (), strict=False), 1):
@@ -121,8 +131,8 @@ def _check_details(held: Game, new: Game) -> None:
 
 def _combine(leader: Game, other: Game) -> Game:
     """Every roll of either record; where both speak, the leader is heard."""
-    indexes = np.union1d(_indexes(leader), _indexes(other))
-    at_leader, at_other = (np.searchsorted(indexes, _indexes(game)) for game in (leader, other))
+    indexes = np.union1d(indexes_of(leader), indexes_of(other))
+    at_leader, at_other = (np.searchsorted(indexes, indexes_of(game)) for game in (leader, other))
     covers = len(indexes) == len(leader.totals)
 
     def laid(leaders: NDArray[Any], others: NDArray[Any], blank: Any = 0) -> NDArray[Any]:
@@ -132,7 +142,7 @@ def _combine(leader: Game, other: Game) -> Game:
         return values
 
     totals, die1, die2, seats = (
-        laid(_column(leader, name), _column(other, name))
+        laid(column_of(leader, name), column_of(other, name))
         for name in ("totals", "die1", "die2", "seats")
     )
     started_at = _start(leader, other)
@@ -140,7 +150,7 @@ def _combine(leader: Game, other: Game) -> Game:
     facts = _fact_values(leader), _fact_values(other)
     values = {name: laid(facts[0][name], facts[1][name], None) for name in {*facts[0], *facts[1]}}
     players = zip_longest(leader.player_ids or (), other.player_ids or ())
-    last = max(leader, other, key=lambda game: (_indexes(game).max(initial=0), game.completed))
+    last = max(leader, other, key=lambda game: (indexes_of(game).max(initial=0), game.completed))
     has_faces = len(indexes) and die1.all()
     return replace(
         leader,
@@ -152,6 +162,7 @@ def _combine(leader: Game, other: Game) -> Game:
         seconds=seconds if (seconds != UNKNOWN_SECOND).any() else None,
         lines=leader.lines if covers else laid(_lines(leader), np.zeros_like(at_other)),
         mode=leader.mode or other.mode,
+        named_after_file=leader.named_after_file and other.named_after_file,
         started_at=started_at,
         completed=last.completed,
         takes_turns=leader.takes_turns and (covers or other.takes_turns),
@@ -163,11 +174,11 @@ def _combine(leader: Game, other: Game) -> Game:
     )
 
 
-def _only(game: Game, keep: NDArray[np.bool_]) -> Game:
+def only(game: Game, keep: NDArray[np.bool_]) -> Game:
     columns: dict[str, Any] = {
-        name: _column(game, name)[keep] for name in PACKED if getattr(game, name) is not None
+        name: column_of(game, name)[keep] for name in PACKED if getattr(game, name) is not None
     }
-    columns |= {"indexes": _indexes(game)[keep], "lines": _lines(game)[keep]}
+    columns |= {"indexes": indexes_of(game)[keep], "lines": _lines(game)[keep]}
     facts = _facts_from({name: values[keep] for name, values in _fact_values(game).items()})
     return replace(game, facts=facts, positions=None, **columns)
 
@@ -175,7 +186,7 @@ def _only(game: Game, keep: NDArray[np.bool_]) -> Game:
 def _start(leader: Game, other: Game) -> datetime | None:
     """From the record of the earliest roll, preferring one that has times to one with a date."""
     starts = [
-        (_indexes(game)[:1].tolist(), game.seconds is None, game.started_at)
+        (indexes_of(game)[:1].tolist(), game.seconds is None, game.started_at)
         for game in (leader, other)
         if game.started_at
     ]
@@ -185,7 +196,7 @@ def _start(leader: Game, other: Game) -> datetime | None:
 def _seconds(game: Game, since: datetime | None) -> Ints:
     if game.seconds is None or game.started_at is None or since is None:
         return np.full(len(game.totals), UNKNOWN_SECOND)
-    own = _column(game, "seconds")
+    own = column_of(game, "seconds")
     shifted = own + (game.started_at - since) // timedelta(seconds=1)
     fits = (own != UNKNOWN_SECOND) & (shifted >= 0) & (shifted < UNKNOWN_SECOND)
     return np.where(fits, shifted, UNKNOWN_SECOND)
@@ -214,16 +225,18 @@ def _facts_from(values: dict[str, NDArray[np.object_]]) -> tuple[Fact, ...]:
     return tuple(facts)
 
 
-def _column(game: Game, name: str) -> Ints:
+def column_of(game: Game, name: str) -> Ints:
     values = getattr(game, name)
     return np.zeros(len(game.totals), np.int64) if values is None else np.asarray(values, np.int64)
 
 
-def _indexes(game: Game) -> Ints:
-    return np.arange(1, len(game.totals) + 1) if game.indexes is None else _column(game, "indexes")
+def indexes_of(game: Game) -> Ints:
+    return (
+        np.arange(1, len(game.totals) + 1) if game.indexes is None else column_of(game, "indexes")
+    )
 
 
 def _lines(game: Game) -> Ints:
     if game.lines is None and game.first_line:
         return game.first_line + np.arange(len(game.totals))
-    return _column(game, "lines")
+    return column_of(game, "lines")

@@ -7,6 +7,8 @@ from typing import Generic, TypeVar
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from diceaudit.store.joins import NOTES_BY_SOURCE
+
 LIMIT = 200
 Item = TypeVar("Item")
 
@@ -60,6 +62,11 @@ class Ledger:
     inspections: tuple[InspectionEntry, ...]
 
 
+_SOURCES = f"""(
+    SELECT * REPLACE (list_concat(notes, join_notes) AS notes)
+    FROM sources LEFT JOIN ({NOTES_BY_SOURCE}) USING (source_id) WHERE problem IS NULL
+)"""
+
 _UNREADABLE = """
 SELECT label, problem FROM sources WHERE problem IS NOT NULL
 UNION ALL SELECT label, unnest(skipped) FROM sources
@@ -110,7 +117,7 @@ def read_ledger(
     return Ledger(
         sources=listing(
             _source_entry,
-            "SELECT label, sha256, bytes, format, games, notes FROM sources WHERE problem IS NULL",
+            f"SELECT label, sha256, bytes, format, games, notes FROM {_SOURCES}",
         ),
         unreadable=listing(Unreadable, _UNREADABLE),
         set_aside=listing(
@@ -128,9 +135,9 @@ def read_ledger(
 
 def every_source(connection: DuckDBPyConnection) -> pa.Table:
     return connection.sql(
-        """
+        f"""
         SELECT label, format, games, bytes, sha256, array_to_string(notes, ' ')
-        FROM sources WHERE problem IS NULL ORDER BY label, sha256"""
+        FROM {_SOURCES} ORDER BY label, sha256"""
     ).to_arrow_table()
 
 

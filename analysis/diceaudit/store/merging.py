@@ -4,6 +4,7 @@ Most records are of new games, or are the same as the stored one. Both are told 
 tables of keys, so that only games whose records differ are ever handled one at a time.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,11 +13,15 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from diceaudit.rolls.games import GAMES
+from diceaudit.store.aliases import find_aliases, find_repeats
 from diceaudit.store.connection import view_parquet
 from diceaudit.store.games import STORED, stream_games
+from diceaudit.store.joins import ALIAS, JOINS, PIECE, REPEAT, Join
 from diceaudit.store.reconciling import Origin, preference
+from diceaudit.store.sources import WAITING, Problem
 
 _WITH_IS_STORED = STORED.append(pa.field("is_stored", pa.bool_()))
+_STORED = ", ".join(STORED.names)
 _AS_THEY_ARE = [name for name in GAMES.names if name not in ("first_line", "lines", "started_at")]
 # Parquet has no timestamps in seconds, and equal times of different types hash differently.
 _DIGEST = f"hash({', '.join(_AS_THEY_ARE)}, started_at::TIMESTAMP, given_rule)"
@@ -53,6 +58,13 @@ class Comparison:
             connection.register("parts", schema.append(pa.field("record", "int64")).empty_table())
         self._run(_PREPARE)
         self._run(_NAME_APART)
+        self._run(_INCOMING)
+        self.problems: list[Problem] = []
+        """Those that no one game's records show."""
+        if self._count("keys"):
+            self._leave_out_repeats(origins)
+            find_aliases(connection)
+            self._run(_RENAME)
         self._run(_CONTEST)
         self._run(_GROUP + ("" if self._count("contested") else "LIMIT 0"))
 
@@ -92,9 +104,37 @@ class Comparison:
         """New provenance for stored games that were seen again, unchanged."""
         return self._connection.sql(_RESTATED).arrow()
 
+    def joins_of_differing(self) -> dict[str, list[Join]]:
+        """Takes them out, to be given back as they are once the games are reconciled."""
+        rows = self._connection.execute(
+            f"""
+            DELETE FROM joined WHERE how NOT IN ('{ALIAS}', '{REPEAT}')
+                AND game_id IN (SELECT game_id FROM groups WHERE NOT alike) RETURNING *
+            """
+        )
+        joins = defaultdict(list)
+        for row in rows.fetchall():
+            joins[row[0]].append(Join(*row))
+        return joins
+
+    def add_joins(self, joins: Sequence[Join]) -> None:
+        if joins:
+            rows = pa.Table.from_pylist([join._asdict() for join in joins], JOINS)
+            self._connection.from_arrow(rows).insert_into("joined")
+
+    def changed_joins(self) -> pa.RecordBatchReader | None:
+        """All of them, unless they are the stored ones."""
+        changed = "((FROM joined EXCEPT FROM joins) UNION ALL (FROM joins EXCEPT FROM joined))"
+        return (
+            self._connection.sql("SELECT DISTINCT * FROM joined").arrow()
+            if self._count(changed)
+            else None
+        )
+
     def count_new(self) -> int:
         return self._count(
-            "(SELECT DISTINCT game_id FROM keys WHERE NOT failed) ANTI JOIN games USING (game_id)"
+            "(SELECT game_id FROM keys WHERE NOT failed EXCEPT SELECT game_id FROM moved) "
+            "ANTI JOIN games USING (game_id)"
         )
 
     def count_seen_again(self) -> int:
@@ -125,6 +165,23 @@ class Comparison:
         ).fetchall()
         return {rule for (rule,) in rows}
 
+    def _leave_out_repeats(self, origins: Mapping[int, Origin]) -> None:
+        repeats = list(find_repeats(self._connection))
+        for game_id, source_id, of, covered, rolls in repeats:
+            if covered == rolls:
+                name = origins[source_id].name
+                self.add_joins([Join(other, REPEAT, name, game_id) for other in of])
+                continue
+            reason = (
+                f"The first {covered:,} rolls here are the games {of[0]!r} to {of[-1]!r} again, "
+                "and the rest cannot be told into games. Give the file a game_id column."
+            )
+            self.problems.append(Problem(source_id, "conflict", WAITING, game_id, "", reason))
+        if repeats:
+            ids = pa.table({"game_id": [repeat.game_id for repeat in repeats]})
+            self._connection.register("repeats", ids)
+            self._run(_LEAVE_OUT)
+
     def _register_sources(
         self,
         origins: Mapping[int, Origin],
@@ -140,6 +197,8 @@ class Comparison:
             "label": pa.array([origins[each].label for each in ids], pa.string()),
             "name": pa.array([origins[each].name for each in ids], pa.string()),
             "superseded": pa.array([origins[each].superseded for each in ids], pa.bool_()),
+            "several": pa.array([origins[each].several for each in ids], pa.bool_()),
+            "apart": pa.array([origins[each].apart for each in ids], pa.bool_()),
             "failed": pa.array([each in unread for each in ids], pa.bool_()),
             "withdraws_shared": pa.array([withdrawn.get(each) for each in ids], pa.bool_()),
             "only_repeated": pa.array([each in partly for each in ids], pa.bool_()),
@@ -153,7 +212,7 @@ class Comparison:
         return int(self._connection.sql(f"SELECT count(*) FROM {rows}").fetchall()[0][0])
 
 
-_PREPARE = """
+_PREPARE = f"""
 CREATE TEMP TABLE keys AS
 SELECT game_id, part, record, source_id, named_after_file, failed,
     failed OR rule IS NULL AS unusable
@@ -163,6 +222,10 @@ CREATE TEMP TABLE dropped AS
 SELECT game_id, true AS retract FROM games JOIN origins USING (source_id)
 WHERE withdraws_shared IS NOT NULL AND (withdraws_shared OR NOT shared)
     AND (NOT only_repeated OR game_id IN (SELECT game_id FROM keys WHERE NOT failed));
+
+CREATE TEMP TABLE joined AS FROM joins ANTI JOIN dropped USING (game_id)
+WHERE how = '{PIECE}' OR source IS NULL
+    OR source NOT IN (SELECT name FROM origins WHERE withdraws_shared);
 """
 
 # A file that is one game is not the game of the same name from some other file.
@@ -187,11 +250,49 @@ WHERE named.rolls IS DISTINCT FROM holder.rolls
     AND (NOT holder.named_after_file OR named.name != holder.name);
 
 UPDATE keys SET game_id = longer FROM renamed WHERE keys.record = renamed.record;
+"""
+
+# A stored game whose id gives way to another leaves, and comes in again as a record in `moved`.
+_INCOMING = f"""
+CREATE TEMP TABLE moved AS SELECT {_STORED}, -2 AS part, 0::BIGINT AS record FROM games LIMIT 0;
+CREATE TEMP TABLE left_out (record BIGINT);
 
 CREATE TEMP VIEW incoming AS
-SELECT parts.* REPLACE (coalesce(longer, game_id) AS game_id)
-FROM parts LEFT JOIN renamed USING (record)
-WHERE source_id IN (SELECT source_id FROM origins WHERE NOT failed);
+SELECT {_STORED}, part, record FROM (
+    SELECT parts.* REPLACE (coalesce(longer, game_id) AS game_id)
+    FROM parts LEFT JOIN renamed USING (record) ANTI JOIN left_out USING (record)
+    WHERE source_id IN (SELECT source_id FROM origins WHERE NOT failed)
+) UNION ALL FROM moved;
+
+CREATE TEMP VIEW everyone AS FROM (
+    SELECT {_STORED}, true AS is_stored FROM games ANTI JOIN dropped USING (game_id)
+    UNION ALL SELECT {_STORED}, false FROM incoming
+) JOIN origins USING (source_id);
+"""
+
+_LEAVE_OUT = """
+INSERT INTO left_out SELECT record FROM keys SEMI JOIN repeats USING (game_id);
+UPDATE keys SET failed = true, unusable = true WHERE record IN (FROM left_out);
+INSERT INTO dropped
+SELECT game_id, true FROM games SEMI JOIN repeats USING (game_id) ANTI JOIN dropped USING (game_id);
+"""
+
+_RENAME = f"""
+UPDATE joined SET game_id = target FROM aliases WHERE joined.game_id = aliases.game_id;
+INSERT INTO joined BY NAME
+SELECT target AS game_id, '{ALIAS}' AS how, name AS source, game_id AS other_id
+FROM everyone JOIN aliases USING (game_id);
+
+DELETE FROM renamed WHERE record IN (SELECT record FROM keys SEMI JOIN aliases USING (game_id));
+INSERT INTO renamed SELECT record, target FROM keys JOIN aliases USING (game_id);
+UPDATE keys SET game_id = target FROM aliases WHERE keys.game_id = aliases.game_id;
+
+INSERT INTO moved
+SELECT games.* REPLACE (target AS game_id), -2, (1::BIGINT << 62) + row_number() OVER ()
+FROM games JOIN aliases USING (game_id) ANTI JOIN dropped USING (game_id);
+INSERT INTO dropped
+SELECT game_id, true FROM games SEMI JOIN aliases USING (game_id) ANTI JOIN dropped USING (game_id);
+INSERT INTO keys SELECT game_id, part, record, source_id, named_after_file, false, true FROM moved;
 """
 
 _CONTEST = """
@@ -231,7 +332,7 @@ WITH differing AS (SELECT game_id, given_rule AS latest_rule FROM groups WHERE N
 SELECT * REPLACE (latest_rule AS given_rule), record < 0 AS is_stored FROM (
     SELECT *, -1 AS record FROM games SEMI JOIN held USING (game_id)
     UNION ALL BY NAME
-    SELECT {", ".join(STORED.names)}, record FROM incoming
+    SELECT {_STORED}, record FROM incoming
 ) JOIN differing USING (game_id) JOIN origins USING (source_id)
 ORDER BY game_id, record >= 0, rank, record
 """
@@ -242,5 +343,5 @@ SELECT game_id, best_source AS source_id, shared, NULL::BIGINT AS first_line, NU
 FROM groups WHERE alike AND is_stored AND best_record IS NULL
 UNION ALL
 SELECT groups.game_id, best_source, groups.shared, first_line, lines, true
-FROM parts JOIN (FROM groups WHERE alike AND is_stored) AS groups ON record = best_record
+FROM incoming JOIN (FROM groups WHERE alike AND is_stored) AS groups ON record = best_record
 """

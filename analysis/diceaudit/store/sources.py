@@ -24,6 +24,7 @@ class StoredSource:
     notes: tuple[str, ...] = ()
     problem: str | None = None
     skipped: tuple[str, ...] = ()
+    counts_from_zero: bool = False
 
 
 class StoredFile(NamedTuple):
@@ -36,6 +37,10 @@ PROBLEMS = pa.schema(
     [("source_id", pa.int32())]
     + [(name, pa.string()) for name in ("kind", "check_name", "game_id", "place", "reason")]
 )
+
+
+WAITING = "waiting"
+"""The `check_name` of a conflict that a file yet to come may settle."""
 
 
 class Problem(NamedTuple):
@@ -77,6 +82,14 @@ def read_files(connection: DuckDBPyConnection) -> dict[str, StoredFile]:
 def sources_with(connection: DuckDBPyConnection, kind: str) -> set[int]:
     """The sources that have a problem of this kind."""
     rows = connection.execute("SELECT DISTINCT source_id FROM problems WHERE kind = ?", [kind])
+    return {source_id for (source_id,) in rows.fetchall()}
+
+
+def sources_waiting(connection: DuckDBPyConnection) -> set[int]:
+    rows = connection.execute(
+        "SELECT DISTINCT source_id FROM problems WHERE kind = 'conflict' AND check_name = ?",
+        [WAITING],
+    )
     return {source_id for (source_id,) in rows.fetchall()}
 
 

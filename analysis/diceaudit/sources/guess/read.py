@@ -1,6 +1,7 @@
 """Reads untidy tables of each format."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
@@ -8,6 +9,7 @@ from itertools import chain
 import pyarrow.compute as pc
 
 from diceaudit.errors import InputError
+from diceaudit.rolls.tiling import Tiles
 from diceaudit.rolls.values import shown
 from diceaudit.sources.contract import Hints, Reading, Source
 from diceaudit.sources.discover import printable
@@ -91,6 +93,9 @@ def read_workbook(source: Source, hints: Hints) -> Iterator[Reading]:
         problems.sort(key=lambda problem: isinstance(problem[1], NoRollsError))
         said = " ".join(str(error) for _, error in problems[:3])
         raise InputError(said or f"{source.label} holds no rolls: its sheets are empty or hidden.")
+    for name in _repeating_sheets(readings):
+        readings = [reading for reading in readings if reading.member != name]
+        notes.append(f"The sheet {shown(name)} repeats the other sheets' rolls, which count once.")
     exported = any(c.header == "game_id" for table, _ in tables.values() for c in table.columns)
     if not exported and _ids_clash(readings):
         readings = [_under_sheet(reading) for reading in readings]
@@ -113,16 +118,38 @@ def _may_matter(key: str) -> bool:
     return bool(role_of(key)) or may_hold_dice(key)
 
 
+def _repeating_sheets(readings: list[Reading]) -> list[str]:
+    """Those without ids that only list the others' games. Ids are matched when games are merged."""
+    sheets: defaultdict[str, list[bytes]] = defaultdict(list)
+    for reading in readings:
+        sheets[reading.member] += reading.games["totals"].to_pylist()
+    with_ids = {r.member for r in readings if not pc.all(r.games["named_after_file"]).as_py()}
+    tiles = Tiles(chain(*sheets.values()), opening=2)
+    repeating = []
+    for name in sorted(sheets.keys() - with_ids):
+        series = b"".join(sheets[name])
+        others = {game for other in sheets.keys() - {name, *repeating} for game in sheets[other]}
+        found = tiles.of(series)
+        if found and sum(map(len, found)) == len(series) and others.issuperset(found):
+            repeating.append(name)
+    return repeating
+
+
 def _ids_clash(readings: list[Reading]) -> bool:
+    """Whether most ids that come again are of other games. One slip in a copy is a conflict."""
     seen: dict[str, bytes] = {}
-    return any(
-        seen.setdefault(name, totals) != totals
-        for reading in readings
-        if reading.member
+    agreeing = []
+    for reading in (reading for reading in readings if reading.member):
         for name, totals in zip(
             *reading.games.select(["game_id", "totals"]).to_pydict().values(), strict=True
-        )
-    )
+        ):
+            if name in seen:
+                shorter, longer = sorted((seen[name], totals), key=len)
+                agreeing.append(
+                    shorter == longer or (len(shorter) >= 5 and longer.startswith(shorter))
+                )
+            seen.setdefault(name, totals)
+    return 2 * sum(agreeing) <= len(agreeing) > 0
 
 
 def _under_sheet(reading: Reading) -> Reading:
