@@ -3,6 +3,7 @@
 import os
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 import typer
@@ -10,6 +11,7 @@ import typer
 from diceaudit.cli.record_options import (
     ColumnOption,
     ConfigOption,
+    ReplaceOption,
     RuleOption,
     parse_columns,
     with_read_options,
@@ -27,6 +29,7 @@ def convert(
     rule: RuleOption = None,
     column: ColumnOption = None,
     config: ConfigOption = None,
+    replace: ReplaceOption = False,
     **reading: Any,
 ) -> None:
     """Print records of any format as the roll table, in CSV.
@@ -34,19 +37,22 @@ def convert(
     How each file was understood, and what was left out, goes to standard error.
     """
     from diceaudit.config import load_settings
+    from diceaudit.pipeline.conversion import Conversion
     from diceaudit.pipeline.inputs import read_options
-    from diceaudit.sources.conversion import Conversion
     from diceaudit.sources.discover import find_files, printable
 
     settings = load_settings(config)
     options = read_options(rule, parse_columns(column), **reading).in_force(settings)
-    conversion = Conversion(
-        options,
-        settings.modes,
-        rule or settings.rule,
-        lambda message: print(printable(message), file=sys.stderr),
-        threads=min(os.cpu_count() or 1, 4),
-    )
-    for file in find_files(records):
-        conversion.add(file)
-    conversion.write(sys.stdout.buffer)
+    with TemporaryDirectory(prefix="diceaudit-") as folder:
+        conversion = Conversion(
+            options,
+            settings.modes,
+            rule or settings.rule,
+            lambda message: print(printable(message), file=sys.stderr),
+            Path(folder),
+            replace,
+            threads=min(os.cpu_count() or 1, 4),
+        )
+        for file in find_files(records):
+            conversion.add(file)
+        conversion.write(sys.stdout.buffer)

@@ -25,6 +25,9 @@ ColumnOption = Annotated[
         help="Say which header of a table holds a column, as in total=Score. Repeatable.",
     ),
 ]
+ReplaceOption = Annotated[
+    bool, typer.Option("--replace", help="Let records replace the games that they contradict.")
+]
 ConfigOption = Annotated[
     Path | None, typer.Option("--config", metavar="FILE", help="The settings, as YAML.")
 ]

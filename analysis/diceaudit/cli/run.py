@@ -9,6 +9,7 @@ from typer.core import TyperCommand
 from diceaudit.cli.record_options import (
     ColumnOption,
     ConfigOption,
+    ReplaceOption,
     RuleOption,
     parse_columns,
     with_read_options,
@@ -51,10 +52,7 @@ def run(
         bool, typer.Option("--fail-on-alarm", help="Exit with 3 if the verdict is inconsistent.")
     ] = False,
     column: ColumnOption = None,
-    replace: Annotated[
-        bool,
-        typer.Option("--replace", help="Let records replace stored games that they contradict."),
-    ] = False,
+    replace: ReplaceOption = False,
     slurm: Annotated[
         bool, typer.Option("--slurm", help="Spread the jobs over a Slurm cluster.")
     ] = False,

@@ -1,13 +1,14 @@
 """Decides what the records that were read change in the store, and what must be scored."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from diceaudit.analyses.catalogue import scoring_key
 from diceaudit.config import Settings
@@ -17,8 +18,8 @@ from diceaudit.pipeline.parts import PartWriter, write_batches
 from diceaudit.pipeline.run_folder import Changes, Part, Run, RunInputs
 from diceaudit.pipeline.sharding import share_out
 from diceaudit.pipeline.survey import ShardRead, Survey
-from diceaudit.rolls.games import from_table, to_table
-from diceaudit.store.connection import confine, open_or_empty
+from diceaudit.rolls.games import GAMES, from_table, to_table
+from diceaudit.store.connection import confine, memory_store, open_or_empty
 from diceaudit.store.games import ASSIGNED, ORIGIN, as_stored, count_games
 from diceaudit.store.joining import content
 from diceaudit.store.joins import Join
@@ -29,6 +30,7 @@ from diceaudit.store.sources import PROBLEMS, StoredSource, problem_table, read_
 
 SHARD_ROLLS = (500_000, 100_000_000)
 _GAMES_AT_ONCE = 2048
+_LISTED = 20
 
 
 def merge(run: Run, threads: int = 1) -> None:
@@ -58,6 +60,34 @@ def merge(run: Run, threads: int = 1) -> None:
         if new_rule or outdated or merger.changes.rescoring:
             merger.revisit_stored(new_rule)
         run.save("merge", merger.finish(inputs.workers))
+
+
+def merged_games(
+    parts: Sequence[Part],
+    origins: dict[int, Origin],
+    replacing: bool,
+    folder: Path,
+    say: Callable[[str], None],
+) -> Iterator[pa.Table]:
+    """The games that a new store would hold, in the order in which they were first read."""
+    with memory_store() as store:
+        confine(store, folder / "spill", threads=1)
+        comparison = Comparison(store, [Path(part.path) for part in parts], origins, [], [])
+        merger = _Merger(comparison, folder, Settings())
+        merger.take_new(parts)
+        problems = merger.reconcile_differing(origins, replacing)
+        for problem in problems[:_LISTED]:
+            place = ", ".join(filter(None, (origins[problem.source_id].label, problem.place)))
+            say(f"{place}: This record of game {problem.game_id!r} is not used. {problem.reason}")
+        if len(problems) > _LISTED:
+            say(f"{len(problems) - _LISTED:,} more records are not used.")
+        for note in comparison.notes():
+            say(note)
+        added = merger.finish(workers=1).added
+        if added == list(parts):
+            yield from (pq.read_table(part.path, columns=GAMES.names).cast(GAMES) for part in parts)
+        else:
+            yield from comparison.as_first_read([Path(part.path) for part in added])
 
 
 def read_shards(run: Run, survey: Survey) -> list[ShardRead]:
@@ -114,7 +144,7 @@ class _Merger:
         for games in self._comparison.other_new_games(clean):
             self._add(games)
 
-    def reconcile_differing(self, origins: dict[int, Origin], replacing: bool) -> None:
+    def reconcile_differing(self, origins: dict[int, Origin], replacing: bool) -> list[Problem]:
         leaving: dict[bool, list[str]] = {True: [], False: []}
         problems = list(self._comparison.problems)
         joins = self._comparison.joins_of_differing()
@@ -150,6 +180,7 @@ class _Merger:
         for retract, game_ids in leaving.items():
             self._comparison.drop(game_ids, retract)
         write_batches(self._folder / "problems.parquet", PROBLEMS, [problem_table(problems)])
+        return problems
 
     def revisit_stored(self, new_rule: str | None) -> None:
         """Assigns rules afresh to the games that no new record touched, without their files."""

@@ -38,16 +38,20 @@ JOINS = pa.schema(
     + [("rolls", pa.int64()), ("started_at", pa.timestamp("us"))]
 )
 
+NOTE = f"""
+CASE how {" ".join(f"WHEN '{how}' THEN '{note}'" for how, note in _NOTES.items())} END || ': '
+|| min(CASE how WHEN '{ALIAS}' THEN format('''{{}}'' is ', other_id) ELSE '' END
+    || format('''{{}}''', game_id))
+|| CASE count(DISTINCT game_id) WHEN 1 THEN '.'
+    ELSE format(' and {{:,}} more.', count(DISTINCT game_id) - 1) END
+"""
+"""SQL for the sentence about rows that are grouped by `how`."""
+
 NOTES_BY_SOURCE = f"""
 SELECT source_id, list(note ORDER BY note) AS join_notes FROM (
-    SELECT source_id,
-        CASE how {" ".join(f"WHEN '{how}' THEN '{note}'" for how, note in _NOTES.items())} END
-        || ': ' || min(coalesce('''' || other_id || ''' is ', '') || '''' || game_id || '''')
-        || CASE count(*) WHEN 1 THEN '.' ELSE format(' and {{:,}} more.', count(*) - 1) END AS note
-    FROM (
-        SELECT source_id, how, game_id, CASE how WHEN '{ALIAS}' THEN other_id END AS other_id
-        FROM joins JOIN sources ON source = name
-        UNION SELECT source_id, how, game_id, NULL FROM joins JOIN games USING (game_id)
+    SELECT source_id, {NOTE} AS note FROM (
+        SELECT source_id, joins.* FROM joins JOIN sources ON source = name
+        UNION ALL SELECT source_id, joins.* FROM joins JOIN games USING (game_id)
         WHERE source IS NULL
     ) GROUP BY source_id, how
 ) GROUP BY source_id

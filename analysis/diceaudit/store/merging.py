@@ -16,7 +16,7 @@ from diceaudit.rolls.games import GAMES
 from diceaudit.store.aliases import find_aliases, find_repeats
 from diceaudit.store.connection import view_parquet
 from diceaudit.store.games import STORED, stream_games
-from diceaudit.store.joins import ALIAS, JOINS, PIECE, REPEAT, Join
+from diceaudit.store.joins import ALIAS, JOINS, NOTE, PIECE, REPEAT, Join
 from diceaudit.store.reconciling import Origin, preference
 from diceaudit.store.sources import WAITING, Problem
 
@@ -130,6 +130,20 @@ class Comparison:
             if self._count(changed)
             else None
         )
+
+    def notes(self) -> list[str]:
+        rows = self._connection.sql(f"SELECT {NOTE} FROM joined GROUP BY how ORDER BY how")
+        return [note for (note,) in rows.fetchall()]
+
+    def as_first_read(self, parts: Sequence[Path]) -> Iterator[pa.Table]:
+        """The merged games in these parts, each in the place of its first record."""
+        view_parquet(self._connection, "merged", parts)
+        self._run("SET preserve_insertion_order = true")
+        query = """
+            FROM merged JOIN (SELECT game_id, min(record) AS place FROM keys GROUP BY ALL)
+            USING (game_id) ORDER BY place
+        """
+        return stream_games(self._connection, query, schema=GAMES)
 
     def count_new(self) -> int:
         return self._count(

@@ -3,6 +3,7 @@
 import filecmp
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 from typing import IO
 
 import numpy as np
@@ -10,6 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from diceaudit.errors import InputError
+from diceaudit.pipeline.merge import merged_games
+from diceaudit.pipeline.parts import PartWriter
 from diceaudit.rolls.schema import GROUP_PREFIX
 from diceaudit.rules import parse_rule
 from diceaudit.sources.contract import Reading, SetAside
@@ -21,13 +24,14 @@ from diceaudit.sources.modes import resolve_rule
 from diceaudit.sources.options import ReadOptions
 from diceaudit.sources.read import read_file
 from diceaudit.sources.spool import Spool
+from diceaudit.store.games import as_stored
+from diceaudit.store.reconciling import Origin
 
 _LISTED_PER_FILE = 20
-_GAMES_PER_WRITE = 512
 
 
 class Conversion:
-    """Games are held back until every file is read, as they decide the table's columns."""
+    """Games are held back until every file is read, as they are merged as `run` would merge them."""
 
     def __init__(
         self,
@@ -35,13 +39,15 @@ class Conversion:
         modes: Mapping[str, str],
         rule: str | None,
         say: Callable[[str], None],
+        folder: Path,
+        replacing: bool = False,
         threads: int = 1,
     ) -> None:
         self._options, self._modes, self._rule, self._say = options, modes, rule, say
         self._hints = hints_for(options, rule, threads)
-        self._held = Spool()
-        self._extras: set[str] = set()
-        self._written: dict[str, tuple[int, bool]] = {}
+        self._folder, self._replacing = folder, replacing
+        self._held = PartWriter(folder / "read")
+        self._origins: dict[int, Origin] = {}
         self._files_by_size: defaultdict[int, list[RecordFile]] = defaultdict(list)
         self._tally = Counter[str]()
 
@@ -53,7 +59,8 @@ class Conversion:
         except InputError as error:
             self._skip(str(error))
             return
-        notes, listed = set[str](), 0
+        notes, listed, number = set[str](), 0, len(self._origins)
+        options, games, from_zero = self._options, 0, False
         for reading in readings.drain():
             label = "/".join(filter(None, (file.label, reading.member)))
             for message in reading.skipped:
@@ -65,25 +72,41 @@ class Conversion:
             if pc.any(reading.games["named_after_file"]).as_py() and (twin := self._twin(file)):
                 self._say(f"{file.label}: It is a copy of {twin.label}, and counts once.")
                 return
-            for problem in self._keep(reading):
+            games, from_zero = games + len(reading.games), from_zero or reading.counts_from_zero
+            for problem in self._keep(reading, number):
                 listed += 1
                 if listed <= _LISTED_PER_FILE:
                     self._say(f"{label}{problem}")
+        self._origins[number] = Origin(
+            file.label,
+            file.name,
+            several=games > 1,
+            from_zero=from_zero,
+            apart=bool(options.separate_ids),
+            goes_on=bool(options.join_files),
+            opening=options.opening_rolls or 0,
+        )
         if listed > _LISTED_PER_FILE:
             self._say(f"{file.label}: {listed - _LISTED_PER_FILE:,} more problems are not listed.")
 
     def write(self, stream: IO[bytes]) -> None:
-        if not self._tally["games"]:
+        parts = self._held.finish()
+        if not parts:
             raise InputError(
                 "No rolls could be read." if self._tally else "There are no files there."
             )
-        extras = sorted(self._extras, key=lambda name: (name.startswith(GROUP_PREFIX), name))
-        write_csv(roll_tables(self._batches(), extras), stream)
+        merged, extras, written = Spool(), set[str](), Counter[str]()
+        for games in merged_games(parts, self._origins, self._replacing, self._folder, self._say):
+            merged.extend([Reading(games)])
+            extras.update(extra_columns(games))
+            written.update(
+                games=len(games), rolls=pc.sum(pc.binary_length(games["totals"])).as_py()
+            )
+        columns = sorted(extras, key=lambda name: (name.startswith(GROUP_PREFIX), name))
+        write_csv(roll_tables((reading.games for reading in merged.drain()), columns), stream)
         stream.flush()
-        self._say(
-            ", ".join(f"{what}: {count:,}" for what, count in self._tally.items()).capitalize()
-            + "."
-        )
+        counts = (f"{what}: {count:,}" for what, count in {**written, **self._tally}.items())
+        self._say(", ".join(counts).capitalize() + ".")
 
     def _skip(self, message: str) -> None:
         self._say(f"Skipped: {message}")
@@ -99,7 +122,7 @@ class Conversion:
         alike.append(file)
         return twin
 
-    def _keep(self, reading: Reading) -> Iterator[str]:
+    def _keep(self, reading: Reading, source_id: int) -> Iterator[str]:
         """Hold the games that can be written, and say what is wrong with any."""
         games, unfit = self._ruled(reading.games)
         for game in (*reading.set_aside, *unfit):
@@ -109,27 +132,7 @@ class Conversion:
         for inspection in reading.inspections:
             for game in inspection.failures:
                 yield f", {game.place}: Game {game.game_id!r} fails a check. {game.reason}"
-        keep = []
-        for name, totals, ordered in zip(
-            *games.select(["game_id", "totals", "ordered"]).to_pydict().values(), strict=True
-        ):
-            before = self._written.get(name)
-            if before is None:
-                self._written[name] = hash(totals), ordered
-            elif before[0] != hash(totals):
-                # Ordered rolls meet again by their index; counts would simply add up.
-                both = "Both are written" if ordered and before[1] else "The first is written"
-                yield (
-                    f": Game {name!r} has other rolls in an earlier record. {both}; "
-                    "if they are two games, convert the files one at a time."
-                )
-            keep.append(before is None or (before[0] != hash(totals) and ordered and before[1]))
-        games = games.filter(pa.array(keep, pa.bool_()))
-        if len(games):
-            self._held.extend([Reading(games)])
-            self._extras.update(extra_columns(games))
-            self._tally["games"] = len(self._written)
-            self._tally["rolls"] += pc.sum(pc.binary_length(games["totals"])).as_py()
+        self._held.add(as_stored(games, source_id=source_id, rule=""))
 
     def _ruled(self, games: pa.Table) -> tuple[pa.Table, list[SetAside]]:
         """The games that fit their rule, with its name wherever the record alone would not do."""
@@ -152,13 +155,3 @@ class Conversion:
         fits = np.ones(len(games), np.bool_)
         fits[list(unfit)] = False
         return games.filter(pa.array(fits)), [unfit[row] for row in sorted(unfit)]
-
-    def _batches(self) -> Iterator[pa.Table]:
-        waiting: list[pa.Table] = []
-        for reading in self._held.drain():
-            waiting.append(reading.games)
-            if sum(map(len, waiting)) >= _GAMES_PER_WRITE:
-                yield pa.concat_tables(waiting).combine_chunks()
-                waiting = []
-        if waiting:
-            yield pa.concat_tables(waiting).combine_chunks()
