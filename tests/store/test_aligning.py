@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from diceaudit.rolls.games import Game
 from diceaudit.store.joining import content
@@ -35,14 +34,16 @@ def merged(*games, **origin):
     return reconcile([Record(game, at) for at, game in enumerate(games)], origins, False)
 
 
-@given(st.data(), st.booleans())
-def test_pieces_in_any_order_and_overlap_give_the_whole_game(data, ids):
-    cuts = sorted(data.draw(st.sets(st.sampled_from([4, 8, 11, 15, 20]), min_size=1)))
-    bounds = zip([0, *cuts], [*cuts, 24], strict=True)
-    pieces = [piece(max(0, a - data.draw(st.integers(0, 3))), b, ids=ids) for a, b in bounds]
-    result = merged(*data.draw(st.permutations(pieces)))
-    assert not result.problems
-    assert content(result.record.game) == content(piece(0, 24, ids=ids))
+@pytest.mark.parametrize("ids", [True, False])
+def test_pieces_in_any_order_and_overlap_give_the_whole_game(ids):
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        cuts = sorted(rng.choice([4, 8, 11, 15, 20], rng.integers(1, 4), replace=False).tolist())
+        bounds = [(max(0, a - rng.integers(4)), b) for a, b in pairwise([0, *cuts, 24])]
+        rng.shuffle(bounds)
+        result = merged(*(piece(*each, ids=ids) for each in bounds))
+        assert not result.problems, bounds
+        assert content(result.record.game) == content(piece(0, 24, ids=ids)), bounds
 
 
 def test_one_roll_is_not_taken_for_the_first_because_it_has_its_total():

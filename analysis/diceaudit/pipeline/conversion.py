@@ -31,7 +31,7 @@ _LISTED_PER_FILE = 20
 
 
 class Conversion:
-    """Games are held back until every file is read, as they are merged as `run` would merge them."""
+    """Games are held back until every file is read, and then merged as in a run."""
 
     def __init__(
         self,

@@ -26,7 +26,7 @@ from diceaudit.store.joins import Join
 from diceaudit.store.merging import Comparison
 from diceaudit.store.reconciling import Origin, Reconciled, Record, reconcile
 from diceaudit.store.schema import read_meta
-from diceaudit.store.sources import PROBLEMS, StoredSource, problem_table, read_sources
+from diceaudit.store.sources import PROBLEMS, Problem, StoredSource, problem_table, read_sources
 
 SHARD_ROLLS = (500_000, 100_000_000)
 _GAMES_AT_ONCE = 2048

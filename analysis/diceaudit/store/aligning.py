@@ -14,7 +14,14 @@ import numpy as np
 from diceaudit.rolls.games import UNKNOWN_SECOND, Game
 from diceaudit.rules import MAX_SEATS
 from diceaudit.store import joins
-from diceaudit.store.joining import ContradictionError, Ints, column_of, comparable, indexes_of
+from diceaudit.store.joining import (
+    ContradictionError,
+    Ints,
+    column_of,
+    comparable,
+    indexes_of,
+    only,
+)
 
 SURE_ROLLS = 5
 """So many rolls that agree under one id are no coincidence."""
@@ -71,14 +78,36 @@ def surely_same(one: Game, other: Game) -> bool:
     )
 
 
-def shifted(game: Game, by: int | Ints) -> Game:
-    return replace(game, indexes=indexes_of(game) + by) if np.any(by) else game
+def parted(held: Game, new: Game) -> tuple[Game, Game] | None:
+    """`held` as two records again, at its longest pause while `new` was played.
+
+    Two pieces can seem to follow each other until a short one between them arrives.
+    """
+    whole, between = _timed(held, Numbering()), _timed(new, Numbering())
+    if not whole or not between:
+        return None
+    meeting = (whole.times[:-1] <= between.times[-1]) & (whole.times[1:] >= between.times[0])
+    if not meeting.any():
+        return None
+    at = int((np.diff(whole.times) * meeting).argmax()) + 1
+    early = np.arange(len(whole.times)) < at
+    tail = shifted(only(held, ~early), -int(indexes_of(held)[at - 1]))
+    tail = replace(
+        tail, seconds=whole.times[at:] - whole.times[at], started_at=_moment(whole.times[at])
+    )
+    if tail.seats is not None and not tail.player_ids:
+        tail = _reseated(tail, {seat: n for n, seat in enumerate(_by_first_roll(tail), 1)}, set())
+    return only(held, early), tail
+
+
+def shifted(game: Game, by: int) -> Game:
+    return replace(game, indexes=indexes_of(game) + by) if by else game
 
 
 def seated_as(earlier: Game, later: Game) -> Game:
     """`later`, with seats that it numbered in order of first roll as `earlier` has them."""
     seats, before = column_of(later, "seats"), column_of(earlier, "seats")
-    own = [seat for seat in dict.fromkeys(seats.tolist()) if seat]
+    own = _by_first_roll(later)
     if later.takes_turns or not before.any() or not own or own != list(range(1, len(own) + 1)):
         return later
     _, in_earlier, in_later = np.intersect1d(indexes_of(earlier), indexes_of(later), True, True)
@@ -96,17 +125,27 @@ def seated_as(earlier: Game, later: Game) -> Game:
         known, taken = {seat: (int(before[-1]) + seat - 1) % size + 1 for seat in own}, set()
     else:
         return later
+    return _reseated(later, known, taken)
+
+
+def _by_first_roll(game: Game) -> list[int]:
+    return [seat for seat in dict.fromkeys(column_of(game, "seats").tolist()) if seat]
+
+
+def _reseated(game: Game, known: dict[int, int], taken: set[int]) -> Game:
+    """With seats moved as `known` says, and the rest to the lowest that are free."""
+    seats = column_of(game, "seats")
     free = (seat for seat in count(1) if seat not in {*taken, *known.values()})
-    listed = max(len(own), len(later.player_ids or ()))
+    listed = max(int(seats.max()), len(game.player_ids or ()), game.winner)
     moved = [0, *(known.get(seat) or next(free) for seat in range(1, listed + 1))]
     if len(set(moved)) < len(moved) or max(moved) > MAX_SEATS:
-        return later
-    names = dict(zip(moved[1:], later.player_ids or (), strict=False))
+        return game
+    names = dict(zip(moved[1:], game.player_ids or (), strict=False))
     return replace(
-        later,
+        game,
         seats=np.array(moved)[seats],
         player_ids=[names.get(seat) for seat in range(1, max(names, default=0) + 1)] or None,
-        winner=moved[later.winner] if later.winner < len(moved) else 0,
+        winner=moved[game.winner],
     )
 
 
@@ -137,10 +176,14 @@ def _by_times(held: Game, new: Game, of_held: Numbering, of_new: Numbering) -> A
     if not shifts:
         return None
     first, second = (
-        replace(shifted(each.game, by), seconds=each.times - each.times[0], started_at=_start(each))
+        replace(
+            shifted(each.game, by),
+            seconds=each.times - each.times[0],
+            started_at=_moment(each.times[0]),
+        )
         for each, by in zip((earlier, later), shifts, strict=True)
     )
-    how = joins.TIMES if np.any(shifts[0]) or np.any(shifts[1]) else None
+    how = joins.TIMES if any(shifts) else None
     return Aligned(second, first, how) if swapped else Aligned(first, second, how)
 
 
@@ -153,8 +196,8 @@ def _timed(game: Game, numbering: Numbering) -> _Timed | None:
     return _Timed(game, seconds + (game.started_at - _EPOCH) // timedelta(seconds=1), numbering)
 
 
-def _start(timed: _Timed) -> datetime:
-    return _EPOCH + timedelta(seconds=int(timed.times[0]))
+def _moment(seconds: int) -> datetime:
+    return _EPOCH + timedelta(seconds=int(seconds))
 
 
 def _at_a_time_of_day(one: _Timed, other: _Timed) -> bool:
@@ -192,28 +235,20 @@ def _same_dice(earlier: Game, later: Game, at: int, size: int) -> bool:
     return True
 
 
-def _following(earlier: _Timed, later: _Timed, new: Game) -> tuple[int | Ints, int] | None:
+def _following(earlier: _Timed, later: _Timed, new: Game) -> tuple[int, int] | None:
     """Likewise, if `later` counts afresh from a roll that came after those of `earlier`."""
     before, own = indexes_of(earlier.game), indexes_of(later.game)
     if own[0] > 1 or np.array_equal(earlier.times[[0, -1]], later.times[[0, -1]]):
         return None
-    at, skipped = (
-        int(np.searchsorted(earlier.times, later.times[0], "right")),
-        later.numbering.opening,
-    )
-    if at < len(before):
-        # Two pieces were joined before the short one between them came.
-        if not earlier.numbering.joined_by_times or later.times[-1] > earlier.times[at]:
-            return None
-        room = (np.arange(len(before)) >= at) * (own[-1] + skipped)
-        return room, int(before[at - 1]) + skipped
+    if later.times[0] < earlier.times[-1]:
+        if earlier.numbering.joined_by_times:
+            raise ContradictionError(new, None, "The times of the rolls here are not those")
+        return None
     if _is_a_pause(earlier, later) and not _at_other_tables(earlier.game, later.game):
-        return 0, int(before[-1]) + skipped
+        return 0, int(before[-1]) + later.numbering.opening
     if np.array_equal(earlier.game.totals, later.game.totals):
         return None  # A copy in another time zone.
-    ends, begins = (
-        f"{_EPOCH + timedelta(seconds=int(t))}" for t in (earlier.times[-1], later.times[0])
-    )
+    ends, begins = _moment(earlier.times[-1]), _moment(later.times[0])
     if new is later.game:
         raise ApartError(new, None, f"The rolls here begin at {begins}, but end at {ends}")
     raise ApartError(new, None, f"The rolls here end at {ends}, but begin at {begins}")

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from diceaudit.rolls.games import Game
-from diceaudit.store.aligning import ApartError, Numbering, align, shifted, surely_same
+from diceaudit.store.aligning import ApartError, Numbering, align, parted, shifted, surely_same
 from diceaudit.store.joining import (
     ContradictionError,
     check_agreement,
@@ -112,7 +112,7 @@ class _Joiner:
             if pieces and not self._covers(record, pieces):
                 game = self._assembled(self._with_piece(pieces, record))
             else:
-                game = self._joined(held.game, record, leader is record)
+                game = self._joined_anywhere(held.game, record, leader is record)
                 if len(game.totals) > len(held.game.totals):
                     self._forget(PIECE)
         except ContradictionError as dispute:
@@ -155,6 +155,16 @@ class _Joiner:
         return Problem(
             record.source_id, "conflict", check, record.game.game_id, dispute.place, reason
         )
+
+    def _joined_anywhere(self, held: Game, record: Record, leads: bool) -> Game:
+        try:
+            return self._joined(held, record, leads)
+        except ContradictionError:
+            if self._has(TIMES) and (parts := parted(held, record.game)):
+                with suppress(ContradictionError):
+                    head = self._joined(parts[0], record, leads)
+                    return self._joined(head, replace(record, game=parts[1]), leads=False)
+            raise
 
     def _joined(self, held: Game, record: Record, leads: bool, surely: bool = False) -> Game:
         held, new, how = align(held, record.game, *self._numberings(record))
