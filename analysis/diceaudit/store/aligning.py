@@ -112,17 +112,19 @@ def seated_as(earlier: Game, later: Game) -> Game:
         return later
     _, in_earlier, in_later = np.intersect1d(indexes_of(earlier), indexes_of(later), True, True)
     size = max(len(own), int(before.max()))
+    abutting = indexes_of(later)[0] == indexes_of(earlier)[-1] + 1
     if earlier.player_ids and later.player_ids:
         theirs = {name: seat for seat, name in enumerate(earlier.player_ids, 1) if name}
         known = {at: theirs[name] for at, name in enumerate(later.player_ids, 1) if name in theirs}
         taken = set(theirs.values())
+    elif (len(in_later) or abutting) and all(
+        (np.diff(each) % size == 1 % size).all() for each in (before, seats)
+    ):
+        turn = before[in_earlier[0]] - seats[in_later[0]] if len(in_later) else before[-1]
+        known, taken = {seat: (int(turn) + seat - 1) % size + 1 for seat in own}, set()
     elif len(in_later):
         pairs = zip(seats[in_later].tolist(), before[in_earlier].tolist(), strict=True)
         known, taken = {ours: theirs for ours, theirs in pairs if ours and theirs}, set()
-    elif indexes_of(later)[0] == indexes_of(earlier)[-1] + 1 and all(
-        (np.diff(each) % size == 1).all() for each in (before, seats)
-    ):
-        known, taken = {seat: (int(before[-1]) + seat - 1) % size + 1 for seat in own}, set()
     else:
         return later
     return _reseated(later, known, taken)
