@@ -95,7 +95,10 @@ def test_files_are_joined_on_request_and_may_then_grow_or_come_late(site):
     site.load(join_files=True)
     assert (site.totals(), site.ledger().conflicts.count) == ({"g": [6, 6, 8, 12, 6, 9, 4]}, 0)
     site.load(join_files=False)
-    assert (site.totals(), site.ledger().conflicts.count) == ({"g": [6, 9, 4]}, 1)  # The first by name.
+    assert (site.totals(), site.ledger().conflicts.count) == (
+        {"g": [6, 9, 4]},
+        1,
+    )  # The first by name.
 
 
 def test_an_id_that_a_spreadsheet_respelled_is_the_same_game(arrivals, clean):

@@ -14,6 +14,7 @@ from diceaudit.pipeline.survey import Survey
 from diceaudit.store import revision, sources
 from diceaudit.store.alarms import count_replaced
 from diceaudit.store.connection import confine, open_or_empty
+from diceaudit.store.joins import put_joins
 from diceaudit.store.schema import read_meta, write_meta
 from diceaudit.store.scores import add_scores, reset_scores
 
@@ -38,6 +39,7 @@ def save(run: Run, threads: int = 1) -> None:
                 revision.drop_games(store, merged / "dropped.parquet")
             revision.add_games(store, [Path(part.path) for part in changes.added])
             revision.restate_games(store, merged / "restated.parquet")
+            put_joins(store, merged / "joins.parquet")
 
             sources.clear_problems_of(store, [s.source_id for s in read if not s.problem])
             sources.put_sources(store, [*survey.relabelled, *read])
