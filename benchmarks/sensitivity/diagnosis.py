@@ -62,6 +62,23 @@ TRUTHS = [
     Truth(Trial("independent", 10, "rounded-faces"), "rounded-faces"),
     Truth(Trial("independent", 10, "missing-top-face"), "missing-face"),
     Truth(Trial("independent", 10, "flat-totals"), "flat"),
+    Truth(Trial("independent", 10, "flat-totals:top=9"), "flat"),
+    Truth(Trial("independent", 100, "shared-number"), "shared-number", 0.05),
+    Truth(Trial("balanced", 200, "total-weight:weight=1.2"), "total-weight", 1.2),
+    Truth(Trial("balanced", 200, "seat-weight:weight=1.4"), "seat-weight", 1.4),
+    Truth(Trial("balanced", 300, "drought-weight"), "drought-weight", 1.2),
+    Truth(Trial("balanced", 25, "undo-redraw"), "undo-redraw"),
+    Truth(Trial("balanced", 150, "payer-sevens:weight=0.6"), "payer-sevens", 0.6),
+    Truth(Trial("balanced", 150, "trailer-numbers:weight=1.5"), "trailer-numbers", 1.5),
+    Truth(Trial("balanced", 100, "big-hand-sevens:weight=1.5"), "big-hand-sevens", 1.5),
+    Truth(Trial("balanced", 200, "naive-shuffle:order=previous"), "naive-shuffle"),
+    Truth(Trial("balanced", 10, "comparator-shuffle"), "comparator-shuffle"),
+    Truth(Trial("balanced", 25, "skipped-shuffle"), "skipped-shuffle"),
+    Truth(Trial("balanced", 10, "same-seed"), "same-seed"),
+    Truth(Trial("balanced", 100, "clock-seed", looks=None), "clock-seed"),
+    Truth(Trial("balanced", 100, "forked-workers", looks=None), "forked-workers"),
+    Truth(Trial("balanced", 100, "rematch-seed:chance=0.05"), "rematch-seed"),
+    Truth(Trial("independent", 50, "reload-replays"), "reload-replays"),
 ]
 
 
@@ -70,7 +87,8 @@ def diagnosis_table(scale: float) -> str:
     for truth in TRUTHS:
         waits = [games_to_alarm(truth.trial.audit(10**6 + run)) for run in runs(7, scale)]
         wait = min(np.quantile(waits, 0.5, method="higher"), truth.trial.games)
-        trial, named = replace(truth.trial, games=4 * int(wait), looks=4), []
+        looks = truth.trial.looks and 4
+        trial, named = replace(truth.trial, games=4 * int(wait), looks=looks), []
         for run in runs(20, scale):
             cohort = trial.audit(run)
             named.append(

@@ -33,6 +33,20 @@ def date_fault(log_windows: Floats, alpha: float) -> Start | None:
     return Start(int(order[0]), int(held.min()), int(held.max()))
 
 
+def date_end(log_path: Floats, alpha: float) -> Start | None:
+    """The first sound day, from the evidence up to each day. None if the fault may go on."""
+    found, days = date_fault(log_path[::-1], alpha), len(log_path)
+    return found and Start(days - found.likeliest, days - found.latest, days - found.earliest)
+
+
+def date_change(faulty: Floats, games: Floats, alpha: float) -> Start | None:
+    """The day from which another share of the games is faulty. None if there may be none."""
+    by_day = np.stack([faulty, np.maximum(games - faulty, 0)])
+    before = by_day.cumsum(axis=1) - by_day
+    since = by_day.sum(axis=1, keepdims=True) - before
+    return date_fault(betaln(*before + 0.5) + betaln(*since + 0.5), alpha)
+
+
 def windows_of_faulty_games(faulty: Floats, games: Floats) -> Floats:
     """`log_windows` for a fault that is plain when it strikes, from faulty games by day."""
     first, last = np.flatnonzero(faulty)[[0, -1]]

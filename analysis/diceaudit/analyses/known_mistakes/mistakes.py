@@ -13,7 +13,7 @@ from diceaudit.stats.checks import Tilt
 from diceaudit.stats.sums import Sums
 from diceaudit.stats.tables import CellTable, Mask
 
-BYTE = 256
+BYTE_BITS = 8
 NEVER = 1e-3
 """The factor for what a rival forbids, so that one stray roll does not end its case."""
 
@@ -40,43 +40,88 @@ class FaceMistake(Mistake):
 
 
 def face_mistakes(dice: Dice) -> list[FaceMistake]:
-    def shares(faces: np.ndarray, weights: Floats | None = None) -> Floats:
-        counts = np.bincount(faces % dice.sides, weights, dice.sides)
-        return counts / counts.sum()
-
-    def rounded(values: int) -> Floats:
-        return shares(np.arange(values), np.array([0.5, *[1] * (values - 2), 0.5]))
-
+    """Those that the audit bets on. The diagnosis tries other settings too."""
     every = np.arange(dice.sides)
-    by_faces = [
-        ("modulo-bias", "one byte taken modulo the faces", shares(np.arange(BYTE))),
-        ("rounded-faces", "rounding that halves the end faces", rounded(dice.sides)),
-        ("rounded-modulo", "a rounded 0 to 100, modulo the faces", rounded(101)),
+    mistakes = [
+        modulo_bias(dice),
+        thrown_with(
+            dice, "rounded-faces", "rounding that halves the end faces", _rounded(every[-1])
+        ),
+        rounded_modulo(dice),
         *(
-            (
+            thrown_with(
+                dice,
                 f"missing-face:face={face + 1}",
                 f"dice that never show a {face + 1}",
-                shares(every[every != face]),
+                every != face,
             )
             for face in (every if dice.sides <= 20 else every[[0, -1]])
         ),
+        flat_draw(dice, dice.highest - 1) if dice.count > 1 else None,
     ]
-    mistakes = [
-        FaceMistake(
-            name,
-            label,
-            reduce(np.convolve, [faces] * dice.count),
-            np.outer(faces, faces).ravel() if dice.has_pairs else np.empty(0),
-        )
-        for name, label, faces in by_faces
-        if np.ptp(faces) > 0
-    ]
-    if dice.count > 1:
-        short = np.append(np.full(len(dice.totals) - 1, 1 / (len(dice.totals) - 1)), 0)
-        pairs = (short / dice.ways)[dice.pair_outcomes] if dice.has_pairs else np.empty(0)
-        label = f"one flat draw from {dice.lowest} to {dice.highest - 1}"
-        mistakes.append(FaceMistake(f"flat:top={dice.highest - 1}", label, short, pairs))
-    return mistakes
+    return [mistake for mistake in mistakes if mistake]
+
+
+def thrown_with(dice: Dice, name: str, label: str, weights: np.ndarray) -> FaceMistake | None:
+    """Each die is a number with these weights, modulo the faces. None if that is fair."""
+    faces = np.bincount(np.arange(len(weights)) % dice.sides, weights, dice.sides) / weights.sum()
+    pairs = np.outer(faces, faces).ravel() if dice.has_pairs else np.empty(0)
+    totals = reduce(np.convolve, [faces] * dice.count)
+    return FaceMistake(name, label, totals, pairs) if np.ptp(faces) > 0 else None
+
+
+def modulo_bias(dice: Dice, bits: int = BYTE_BITS) -> FaceMistake | None:
+    name, number = few_bits(bits)
+    return thrown_with(dice, name, f"{number} taken modulo the faces", np.ones(2**bits))
+
+
+def few_bits(bits: int) -> tuple[str, str]:
+    """The name of that modulo bias, and its random number in words."""
+    if bits == BYTE_BITS:
+        return "modulo-bias", "one byte"
+    return f"modulo-bias:bits={bits}", f"a {bits}-bit number"
+
+
+def rounded_modulo(dice: Dice, top: int = 100) -> FaceMistake | None:
+    name = "rounded-modulo" + f":range={top}" * (top != 100)
+    return thrown_with(dice, name, f"a rounded 0 to {top}, modulo the faces", _rounded(top))
+
+
+def _rounded(top: int) -> Floats:
+    return np.array([0.5, *[1] * (top - 1), 0.5])
+
+
+def flat_draw(dice: Dice, top: int) -> FaceMistake:
+    totals = (np.array(dice.totals) <= top) / (top - dice.lowest + 1)
+    pairs = (totals / dice.ways)[dice.pair_outcomes] if dice.has_pairs else np.empty(0)
+    return FaceMistake(
+        f"flat:top={top}", f"one flat draw from {dice.lowest} to {top}", totals, pairs
+    )
+
+
+NAIVE = Mistake(
+    "naive-shuffle", "a shuffle of a sorted deck that swaps each card with any position"
+)
+SATTOLO = Mistake(
+    "sattolo-shuffle", "a shuffle of a sorted deck in which no card stays in its place"
+)
+
+
+def ways_round(cards: int) -> dict[Mistake, list[Floats]]:
+    """Factors by [place dealt, place before the shuffle], for each end that it can start from."""
+    naive, sattolo = naive_shuffle_chances(cards) * cards, 1 - np.eye(cards)
+    return {
+        NAIVE: [naive, naive[::-1], naive[:, ::-1], naive[::-1, ::-1]],
+        SATTOLO: [sattolo, sattolo[::-1]],
+    }
+
+
+def modulo_factors(cards: int, bits: int = BYTE_BITS) -> Floats:
+    """By [place dealt, rank among the cards left]."""
+    left, numbers = cards - np.arange(cards)[:, None], 2**bits
+    numbers_each = numbers // left + (np.arange(cards) < numbers % left)
+    # Ranks past the cards left cannot come; a neutral factor keeps them out of the summary.
+    return np.where(np.arange(cards) < left, numbers_each * left / numbers, 1.0)
 
 
 def shuffle_mistakes(rule: Rule, sums: Sums) -> list[tuple[Mistake, list[Tilt]]]:
@@ -93,39 +138,21 @@ def shuffle_mistakes(rule: Rule, sums: Sums) -> list[tuple[Mistake, list[Tilt]]]
             for way, factors in enumerate(ways)
         ]
 
-    def from_each_order(*ways: Floats) -> list[Floats]:
-        return [way[:, ranks] for ranks in _sorted_orders(dice) for way in ways]
-
-    naive, sattolo = naive_shuffle_chances(cards) * cards, 1 - np.eye(cards)
     mistakes = [
-        tilts(
-            Mistake(
-                "naive-shuffle", "a shuffle of a sorted deck that swaps each card with any position"
-            ),
-            places,
-            from_each_order(naive, naive[::-1], naive[:, ::-1], naive[::-1, ::-1]),
-        ),
-        tilts(
-            Mistake(
-                "sattolo-shuffle", "a shuffle of a sorted deck in which no card stays in its place"
-            ),
-            places,
-            from_each_order(sattolo, sattolo[::-1]),
-        ),
+        tilts(mistake, places, [way[:, ranks] for ranks in sorted_orders(dice) for way in ways])
+        for mistake, ways in ways_round(cards).items()
     ]
     if not single:
-        left = cards - np.arange(cards)[:, None]
-        bytes_each = BYTE // left + (np.arange(cards) < BYTE % left)
-        # Ranks past the cards left cannot come; a neutral factor keeps them out of the summary.
-        factors = np.where(np.arange(cards) < left, bytes_each * left / BYTE, 1.0)
         modulo = Mistake("modulo-bias", "one byte taken modulo the cards left, listed by first die")
         mistakes.append(
-            tilts(modulo, CellTable.of(sums, "place_rank", deck.draw, cards), [factors])
+            tilts(
+                modulo, CellTable.of(sums, "place_rank", deck.draw, cards), [modulo_factors(cards)]
+            )
         )
     return mistakes
 
 
-def _sorted_orders(dice: Dice) -> list[Mask]:
+def sorted_orders(dice: Dice) -> list[Mask]:
     """Each card's place in a deck sorted by first die, by second die, or by total."""
     ids = np.arange(dice.combinations)
     if dice.count == 1:

@@ -1,17 +1,19 @@
 """Likelihood ratios of rival rules on a sample of games, carried past impossible rolls."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from scipy.special import expit, logit
 
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rules import Rule
 from diceaudit.rules.base import Floats
 from diceaudit.rules.replay import UNSCORED, Replay, replay
+from diceaudit.stats.batch import Batch
 from diceaudit.stats.evalues import log_sum
 
 FLOOR = 1e-6
@@ -19,11 +21,39 @@ FLOOR = 1e-6
 HOPELESS = 40
 """A rival this many nats behind on part of the sample is not scored on the rest."""
 _FIRST_LOOK = 60
+FITTED_PENALTY = 3.0
+"""In nats, for a setting that was fitted to the rolls."""
+SHARES = np.array([0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.15, *np.arange(1, 10) / 10])
+SHARE_PENALTY = 7.0
+"""A fault is taken to strike every game, unless a share of them is this much likelier."""
 
 
 class Score(NamedTuple):
     log_ratio: float
     impossible_rolls: int
+    by_game: Floats
+    """Each sampled game's log ratio, if the fault struck it."""
+    share: float = 1.0
+    """Of the games that the fault strikes. The others keep to the declared rule."""
+
+    @classmethod
+    def of_games(cls, by_game: Floats) -> "Score":
+        """For every game, or for the share of them that fits best."""
+        mixed = np.logaddexp(np.log(SHARES) + by_game[:, None], np.log1p(-SHARES)).sum(axis=0)
+        if mixed.max() - SHARE_PENALTY > max(by_game.sum(), 0):
+            return cls(float(mixed.max()), 0, by_game, float(SHARES[mixed.argmax()]))
+        return cls(float(by_game.sum()), 0, by_game)
+
+    @property
+    def merit(self) -> float:
+        return self.log_ratio - SHARE_PENALTY * (self.share < 1)
+
+    @property
+    def struck(self) -> Floats:
+        """The chance that each game was struck."""
+        if self.share == 1:
+            return np.ones(len(self.by_game))
+        return np.asarray(expit(self.by_game + logit(self.share)))
 
 
 class FittedSetting(NamedTuple):
@@ -47,10 +77,14 @@ class Candidate:
     """In nats, for having been picked from many."""
     misfit: bool = False
     """The rolls plainly contradict it, however well it ranks."""
+    forecast: Callable[[Batch], Floats] | None = None
+    """Each roll's chances, for a mistake that only reweighs the declared rule's."""
+    gist: str = ""
+    """What is left of the name without its fitted sizes, where it has any."""
 
     @property
     def merit(self) -> float:
-        return self.score.log_ratio - self.penalty
+        return self.score.merit - self.penalty
 
 
 @dataclass(frozen=True)
@@ -74,7 +108,14 @@ class RivalSample:
         """Over the rolls that both the rival and the declared rule can forecast."""
         both = known & (self.replayed.status != UNSCORED)
         ratios = np.log(np.maximum(likelihoods[both], FLOOR)) - self._log_likelihoods[both]
-        return Score(float(ratios.sum()), int((likelihoods[both] == 0).sum()))
+        games = self.rolls.game_of[both]
+        score, forbidden = Score.of_games(self.per_game(games, ratios)), likelihoods[both] == 0
+        if score.share < 1:
+            forbidden &= score.struck[games] > 0.5
+        return score._replace(impossible_rolls=int(forbidden.sum()))
+
+    def per_game(self, games: np.ndarray, values: Floats) -> Floats:
+        return np.bincount(games, values, len(self.games)).astype(float)
 
     def score(self, rival: Rule) -> Score:
         other = replay(rival, self.rolls, chances=False, past_impossible=True)
@@ -85,7 +126,7 @@ class RivalSample:
         running, games = list(rivals), _FIRST_LOOK
         while games < len(self.games) and len(running) > 1:
             part = RivalSample(self.declared, self.games.slice(0, games))
-            ratios = [part.score(rival).log_ratio for rival in running]
+            ratios = [part.score(rival).merit for rival in running]
             running = [
                 r for r, x in zip(running, ratios, strict=True) if x > max(ratios) - HOPELESS
             ]

@@ -1,29 +1,33 @@
 """Ranks every rival, and decides whether the best one accounts for the rolls."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
 from diceaudit.analyses.common.cohort import checks_from_sums
 from diceaudit.analyses.common.family import family_weights
-from diceaudit.analyses.known_mistakes.mistakes import face_mistakes, shuffle_mistakes
-from diceaudit.analyses.registry import FAMILIES
+from diceaudit.analyses.common.volume import tally_volume
+from diceaudit.analyses.registry import ANALYSES, FAMILIES, ROW_TABLES
 from diceaudit.analyses.scoring import score_games
 from diceaudit.config import Settings
 from diceaudit.rules import Rule
-from diceaudit.rules.memoryless import Independent
-from diceaudit.stats.classical import pearson
+from diceaudit.rules.replay import Replay, replay
+from diceaudit.stats.batch import Batch, batches
 from diceaudit.stats.evidence import Evidence, weigh
-from diceaudit.stats.sums import Sums
-from diceaudit.verdict.diagnosis.likelihood import Candidate, RivalSample, Score
+from diceaudit.stats.sums import Sums, add_sums
+from diceaudit.verdict.diagnosis.faces import face_candidates
+from diceaudit.verdict.diagnosis.likelihood import FLOOR, Candidate, RivalSample
 from diceaudit.verdict.diagnosis.rules import rule_candidates
+from diceaudit.verdict.diagnosis.shuffles import shuffle_candidates
+from diceaudit.verdict.diagnosis.weights import weight_candidates
 
-MISFIT_P_VALUE = 0.001
 SHARE_TO_EXPLAIN = 0.8
 """A mistake must win this share of what the strongest general check wins, less `SLACK` nats."""
 SLACK = 3.0
+FEWEST_STRUCK = 3
+"""Nearly any rule can be fitted to an odd game or two."""
 
 
 @dataclass(frozen=True)
@@ -32,71 +36,92 @@ class RivalRanking:
     best: Candidate | None
 
 
-def rank_rivals(declared: Rule, games: pa.Table, settings: Settings) -> RivalRanking:
-    sample = RivalSample(declared, games)
-    sums = _pooled_sums(declared, games, settings)
+def rank_rivals(
+    declared: Rule, games: pa.Table, settings: Settings, to_win: float = 0.0
+) -> RivalRanking:
+    """`to_win` is the least log ratio that would account for checks that a sample cannot repeat."""
+    column = games.schema.get_field_index("started_at")
+    undated = games.set_column(column, "started_at", pa.nulls(len(games), pa.timestamp("s")))
+    sample, sums = RivalSample(declared, undated), _sums(declared, undated, settings)
     candidates = [
         *rule_candidates(sample, settings.alpha),
-        *_face_candidates(sample, settings.alpha),
-        *_shuffle_candidates(declared, sums),
+        *face_candidates(sample, settings.alpha),
+        *shuffle_candidates(sample),
+        *weight_candidates(sample, sums, settings.alpha),
     ]
     by_name: dict[str, Candidate] = {}
     for candidate in sorted(candidates, key=lambda one: -one.merit):
         by_name.setdefault(candidate.name, candidate)
-    rivals = list(by_name.values())
-    explained = _explains(rivals[0], sample, sums, settings)
-    return RivalRanking(rivals, rivals[0] if explained else None)
+    best, *_ = rivals = list(by_name.values())
+    explained = best.score.log_ratio >= to_win and _explains(best, sample, sums, settings)
+    return RivalRanking(rivals, best if explained else None)
 
 
 def _explains(best: Candidate, sample: RivalSample, sums: Sums, settings: Settings) -> bool:
-    """A rule must pass the audit itself. A mistake must leave no stronger sign unexplained."""
-    if best.merit < -np.log(settings.alpha) or best.score.impossible_rolls or best.misfit:
+    """A forecast must pass the audit itself. Any other must leave no stronger sign unexplained."""
+    score = best.score
+    if best.merit < -np.log(settings.alpha) or score.impossible_rolls or best.misfit:
         return False
-    if best.rule:
-        evidence = evidence_from_sums(best.rule, _pooled_sums(best.rule, sample.games, settings))
-        return evidence.alarm_day(settings.alpha) is None
+    struck = score.struck > 0.5
+    if score.share < 1 and score.struck.sum() < FEWEST_STRUCK:
+        return False
+    # Games that were picked because they fit are a fair test only if there was no doubt which.
+    plain = np.minimum(score.struck, 1 - score.struck).sum() < 0.02 * struck.sum()
+    if plain and (best.rule or best.forecast):
+        part = RivalSample(sample.declared, sample.games.filter(struck))
+        if not _passes(best, part, settings) or (score.share < 1 and _only_in_part(best, part)):
+            return False
+        if score.share == 1:
+            return True
     checks = evidence_from_sums(sample.declared, sums).checks
     strongest = max((check.log_peak for check in checks if check.family != "rivals"), default=0)
-    return best.score.log_ratio >= SHARE_TO_EXPLAIN * strongest - SLACK
+    return score.log_ratio >= SHARE_TO_EXPLAIN * strongest - SLACK
 
 
-def _pooled_sums(rule: Rule, games: pa.Table, settings: Settings) -> Sums:
-    column = games.schema.get_field_index("started_at")
-    undated = games.set_column(column, "started_at", pa.nulls(len(games), pa.timestamp("s")))
-    return score_games(undated, rule, settings, describe=False).sums
+def _passes(best: Candidate, sample: RivalSample, settings: Settings) -> bool:
+    rule = best.rule or sample.declared
+    sums = (
+        _sums(rule, sample.games, settings)
+        if best.rule
+        else _reweighed_sums(best, sample, settings)
+    )
+    return evidence_from_sums(rule, sums).alarm_day(settings.alpha) is None
+
+
+def _only_in_part(best: Candidate, sample: RivalSample) -> bool:
+    """Whether most rolls of the struck games keep to the declared rule, as in a damaged record."""
+    if best.rule is None:
+        return False
+    rival = replay(best.rule, sample.rolls, chances=False, past_impossible=True).likelihoods
+    ratios = sample.replayed.likelihoods / np.maximum(rival, FLOOR)
+    return any(np.log(1 - kept + kept * ratios).sum() > SLACK for kept in (0.3, 0.6, 0.9))
+
+
+def _sums(rule: Rule, games: pa.Table, settings: Settings) -> Sums:
+    return score_games(games, rule, settings, describe=False).sums
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Reweighed(Batch):
+    other: Replay
+
+    @cached_property
+    def replay(self) -> Replay:
+        return self.other
+
+
+def _reweighed_sums(best: Candidate, sample: RivalSample, settings: Settings) -> Sums:
+    """Every tally, with the mistake's forecasts in place of the rule's."""
+    assert best.forecast
+    tallies, parts = [tally_volume, *(each.tally for each in ANALYSES if each.tally)], []
+    for own in batches(sample.games, sample.declared, settings):
+        other = replace(own.replay, chances=best.forecast(own))
+        batch = _Reweighed(own.rule, own.rolls, own.game_days, own.days, settings, other=other)
+        tallied = {name: value for tally in tallies for name, value in tally(batch).items()}
+        parts.append(Sums(own.days, {name: tallied[name] for name in tallied.keys() - ROW_TABLES}))
+    return add_sums(parts, parts[0].days)
 
 
 def evidence_from_sums(rule: Rule, sums: Sums) -> Evidence:
     weights = family_weights(FAMILIES, rule.dice)
     return weigh(weights, checks_from_sums(FAMILIES, rule, sums), len(sums.days))
-
-
-def _face_candidates(sample: RivalSample, alpha: float) -> Iterator[Candidate]:
-    dice, pairs, outcomes = sample.declared.dice, sample.replayed.pairs, sample.replayed.outcomes
-    faces = pairs >= 0
-    # Under another rule, these are mistakes made on top of using independent dice at all.
-    penalty = 0.0 if isinstance(sample.declared, Independent) else float(-np.log(alpha))
-    for mistake in face_mistakes(dice):
-        shares, seen = mistake.totals, outcomes
-        likelihoods = shares[outcomes]
-        if faces.any():
-            shares, seen = mistake.pairs, pairs[faces]
-            likelihoods[faces] = shares[seen]
-        fit = pearson(np.bincount(seen, minlength=len(shares)).astype(float), shares * len(seen))
-        yield Candidate(
-            mistake.name,
-            mistake.name.partition(":")[0],
-            mistake.label,
-            sample.score_chances(likelihoods),
-            penalty=penalty,
-            misfit=fit is not None and fit.p_value < MISFIT_P_VALUE,
-        )
-
-
-def _shuffle_candidates(declared: Rule, sums: Sums) -> Iterator[Candidate]:
-    for mistake, tilts in shuffle_mistakes(declared, sums):
-        ratio = max(float(tilt.daily_log_ratios.sum()) for tilt in tilts)
-        if tilts[0].table.observed.any():
-            score = Score(ratio, int(sums["impossible"].sum()))
-            penalty = float(np.log(len(tilts)))
-            yield Candidate(mistake.name, mistake.name, mistake.label, score, penalty=penalty)

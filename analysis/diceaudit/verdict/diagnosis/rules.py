@@ -6,18 +6,24 @@ from dataclasses import replace
 
 import numpy as np
 
+from diceaudit.analyses.common.outcomes import REPEAT
 from diceaudit.rules import DeckShape, Dice, Rule, parse_rule, rule_name
 from diceaudit.rules.colonist import ColonistBalanced
 from diceaudit.rules.deck import Deck
 from diceaudit.rules.memoryless import Flat, Independent
 from diceaudit.stats.batch import batches
-from diceaudit.verdict.diagnosis.likelihood import Candidate, FittedSetting, RivalSample, plausible
+from diceaudit.verdict.diagnosis.likelihood import (
+    FITTED_PENALTY,
+    Candidate,
+    FittedSetting,
+    RivalSample,
+    plausible,
+)
+from diceaudit.verdict.diagnosis.weights import fit_weight
 
 MAX_RIVAL_CARDS = 400
-REPEAT_WEIGHTS = np.concatenate([np.arange(0, 200) / 100, np.geomspace(2, 20, 100).round(2)])
 KNOWN_REPEAT_WEIGHTS = (1.0, 0.7)
 REDUCTIONS = np.arange(0, 71) / 100
-FITTED_PENALTY = 3.0
 NO_DECK = DeckShape(draw=1)
 
 
@@ -51,7 +57,7 @@ def _best_setting(
 ) -> tuple[Rule, FittedSetting]:
     """`margin` widens the interval, for a setting that can lie between those tried."""
     scores = sample.race(rivals)
-    ratios = np.array([score.log_ratio for score in scores.values()])
+    ratios = np.array([score.merit for score in scores.values()])
     values = np.array([rivals[rival] for rival in scores])[plausible(ratios, alpha, len(rivals))]
     best = list(scores)[ratios.argmax()]
     return best, FittedSetting(
@@ -81,7 +87,7 @@ def _deck_candidates(sample: RivalSample, alpha: float) -> Iterator[Candidate]:
     }
     ordered = sorted(shapes, key=lambda shape: (shape.copies, shape.per_seat, shape.draw))
     others = [Deck(dice, shape) for shape in ordered if replace(shape, draw=own.draw) != own]
-    rule, score = max(sample.race(others).items(), key=lambda item: item[1].log_ratio)
+    rule, score = max(sample.race(others).items(), key=lambda item: item[1].merit)
     yield Candidate(rule_name(rule), "deck", _deck_label(rule), score, rule, penalty=FITTED_PENALTY)
 
 
@@ -112,11 +118,14 @@ def _with_repeat_weight(
         kind = "reshuffle-point" if draw and sample.declared.deck else "deck"
         label, setting = _deck_label(rule), draw or fitted._replace(in_label=weight != 1)
     penalty = 0.0 if weight == 1 else FITTED_PENALTY
-    return Candidate(rule_name(rule), kind, label, sample.score(rule), rule, setting, penalty)
+    gist = f"{REPEAT[1]} {weight > getattr(sample.declared, 'repeat', 1)}" * (
+        kind == "repeat-weight"
+    )
+    score = sample.score(rule)
+    return Candidate(rule_name(rule), kind, label, score, rule, setting, penalty, gist=gist)
 
 
 def _fit_repeat_weight(sample: RivalSample, plain: Deck, alpha: float) -> FittedSetting:
-    """Weighing repeats by w turns their chance p into w·p / (1 - p + w·p), so one replay does."""
     chances: Counter[float] = Counter()
     repeats = 0
     for batch in batches(sample.games, plain):
@@ -126,14 +135,7 @@ def _fit_repeat_weight(sample: RivalSample, plain: Deck, alpha: float) -> Fitted
         repeats += int((batch.replay.outcomes == last)[open_rolls].sum())
         chances.update(dict(zip(*np.unique(chance[open_rolls], return_counts=True), strict=True)))
     values, times = np.array(sorted(chances.items())).reshape(-1, 2).T
-    gains = repeats * np.log(np.maximum(REPEAT_WEIGHTS, 1e-9))
-    log_likelihoods = gains - np.log1p(np.outer(REPEAT_WEIGHTS - 1, values)) @ times
-    held = np.flatnonzero(plausible(log_likelihoods, alpha))
-    # The truth can lie between the weights tried, so the interval runs to the first ones refused.
-    low, high = REPEAT_WEIGHTS[np.clip([held[0] - 1, held[-1] + 1], 0, len(REPEAT_WEIGHTS) - 1)]
-    return FittedSetting(
-        "repeat weight", float(REPEAT_WEIGHTS[log_likelihoods.argmax()]), low, high
-    )
+    return fit_weight("repeat weight", repeats, values, times, alpha)
 
 
 def _deck_label(rule: Rule) -> str:
@@ -149,7 +151,8 @@ def _colonist_candidates(
 ) -> Iterator[Candidate]:
     def candidate(label: str, rule: Rule, setting: FittedSetting | None = None) -> Candidate:
         score = sample.score(rule)
-        return Candidate(rule_name(rule), "colonist", label, score, rule, setting, FITTED_PENALTY)
+        name, gist = rule_name(rule), setting.name if setting else ""
+        return Candidate(name, "colonist", label, score, rule, setting, FITTED_PENALTY, gist=gist)
 
     by_reduction: dict[Rule, float] = {replace(declared, reduction=float(x)): x for x in REDUCTIONS}
     rule, setting = _best_setting(sample, "reduction", by_reduction, alpha, margin=0.01)

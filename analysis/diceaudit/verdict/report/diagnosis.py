@@ -8,13 +8,16 @@ from diceaudit.report import plots
 from diceaudit.report.charts import Axes, draw
 from diceaudit.report.document import Block, Code, Column, Figure, Table
 from diceaudit.verdict.diagnosis.build import LISTED_RIVALS
+from diceaudit.verdict.diagnosis.model import Fault
+from diceaudit.verdict.diagnosis.sentences import fault_days
 from diceaudit.verdict.model import Check, Cohort
 
 _MOST_EFFECTS = 6
 
 
 def diagnosis_blocks(cohort: Cohort, tables: PageTables) -> list[Block]:
-    blocks: list[Block] = [*_effects_figure(cohort)]
+    faults = cohort.diagnosis.faults if cohort.diagnosis else []
+    blocks: list[Block] = [_faults_table(faults)] if len(faults) > 1 else [*_effects_figure(cohort)]
     if cohort.best_fit:
         blocks.append(tables["rivals"])
     elif present(tables, "rivals") and not cohort.one_die:
@@ -22,9 +25,22 @@ def diagnosis_blocks(cohort: Cohort, tables: PageTables) -> list[Block]:
     return blocks
 
 
+def _faults_table(faults: list[Fault]) -> Table:
+    """In place of effects over all games, which would mix the faults."""
+    rows = [
+        [
+            wording.capitalised(fault_days(fault)),
+            fault.what_is_off,
+            Code(fault.best.name) if fault.best else "No known mistake",
+        ]
+        for fault in faults
+    ]
+    return Table("One fault after another", ["Games", "What is off", "Best fit"], rows)
+
+
 def _effects_figure(cohort: Cohort) -> list[Figure]:
     diagnosis = cohort.diagnosis
-    if diagnosis is None:
+    if diagnosis is None or diagnosis.carried_by_suspects:
         return []
     ranked = sorted(cohort.checks, key=lambda e: (e.id != diagnosis.lead_check, -e.log10_evidence))
     alarms: list[Check | Rate] = [each for each in ranked if each.alarm and each.kind == "rate"]
@@ -33,9 +49,10 @@ def _effects_figure(cohort: Cohort) -> list[Figure]:
         alarms = [diagnosis.effect]
     else:
         since = ""
-    effects = [(each, each.ratio) for each in alarms if each.ratio][:_MOST_EFFECTS]
+    ratios = [(each, each.ratio) for each in alarms if each.ratio]
+    effects = [(each, r) for each, r in ratios if not r.low <= 1 <= r.high][:_MOST_EFFECTS]
     # An alarm on all the totals at once may have no single event that stands out.
-    if not effects or effects[0][1].low <= 1 <= effects[0][1].high:
+    if not effects:
         return []
     lead = effects[0][0]
     rows = [(wording.capitalised(each.label), ratio) for each, ratio in effects]
@@ -82,6 +99,10 @@ def rivals_table(cohort: Cohort, frames: Frames) -> Table:
     best = [row for row, each in enumerate(rivals) if each.best]
     games = cohort.diagnosis.games_read if cohort.diagnosis else 0
     since = " from the likely start onwards" if cohort.onset else ""
+    if cohort.diagnosis and len(cohort.diagnosis.faults) > 1:
+        since = " from the days of the first fault"
+    elif cohort.diagnosis and cohort.diagnosis.carried_by_suspects and cohort.suspects.games:
+        since = ", which are off on their own"
     note = f"Scored on {wording.count(games, *cohort.unit)}{since}. "
     note += "The marked one fits best." if best else "None of them accounts for the alarm."
     return Table("Other rules, tried on the same rolls", columns, rows, note, best, limit=6)

@@ -1,0 +1,76 @@
+"""The rivals, tried on a sample of a cohort's faulty days."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from diceaudit.analyses.suspects.findings import find_suspects
+from diceaudit.rolls.arrays import Rolls
+from diceaudit.rolls.side_facts import with_side_facts
+from diceaudit.sources.side_table import read_side_table
+from diceaudit.stats.sums import Whole
+from diceaudit.verdict.carried import carried_by_suspects
+from diceaudit.verdict.cohorts import JudgedCohort
+from diceaudit.verdict.diagnosis.leading import leading
+from diceaudit.verdict.diagnosis.likelihood import Candidate
+from diceaudit.verdict.diagnosis.ranking import rank_rivals
+from diceaudit.verdict.diagnosis.seeds import seed_candidate
+
+WANTED_NATS = 400
+"""The sample for rivals is sized to hold about this much of the evidence."""
+FEWEST_SAMPLED, MOST_SAMPLED_ROLLS = 1_500, 1_500_000
+SHARE_OF_THE_LEAD = 0.5
+"""A rival must win this share of the leading check's evidence, scaled down to the sample."""
+ABOUT_PEOPLE = ("groups", "benefit")
+
+
+class Fit(NamedTuple):
+    rivals: list[Candidate]
+    """Best first."""
+    best: Candidate | None
+    rows: Whole
+    """Each sampled game's row among the cohort's days."""
+
+
+def fit_rivals(data: JudgedCohort, days: slice) -> Fit:
+    lead = leading(data).check
+    named = find_suspects(data).suspects.games if carried_by_suspects(data) else []
+    games = data.games.named(named[:FEWEST_SAMPLED]) if named else _sample(data, days)
+    read = 1 if named else len(games) / data.sums["games"][days].sum()
+    to_win = SHARE_OF_THE_LEAD * read * lead.log_peak if lead else 0
+    ranking = rank_rivals(data.rule, games, data.settings, to_win)
+    rivals, best = ranking.rivals, ranking.best
+    # Dice with few outcomes make twins too, so a rival that forecasts the rolls comes first.
+    if best is None or best.kind == "shared-number":
+        seeds = seed_candidate(data, days)
+        if seeds and (best is None or seeds.name == "clock-seed:each=die"):
+            rivals, best = [seeds, *rivals], seeds
+    return Fit(rivals, best, np.searchsorted(data.sums.days, Rolls(games).days))
+
+
+def _sample(data: JudgedCohort, days: slice) -> pa.Table:
+    games, rolls = (int(data.sums[name][days].sum()) for name in ("games", "recorded"))
+    wanted = games * WANTED_NATS / max(data.evidence.log_peak, 1)
+    if data.impossible.sum() > games / 10:
+        wanted = 0
+    size = math.ceil(min(max(wanted, FEWEST_SAMPLED), MOST_SAMPLED_ROLLS * games / max(rolls, 1)))
+    sample, paths = data.games_on(days).sample(size), data.evidence.family_paths
+    suspect = any(paths[family].max() > 0 for family in ABOUT_PEOPLE if family in paths)
+    return _with_people(data, sample) if suspect and not data.impossible.any() else sample
+
+
+def _with_people(data: JudgedCohort, sample: pa.Table) -> pa.Table:
+    """The sample with who played, their facts and the board, which take long to read."""
+    columns = data.games.query(
+        """
+        SELECT player_ids, facts, positions FROM games
+        WHERE {cohort} AND game_id IN (SELECT unnest($ids::VARCHAR[])) ORDER BY md5(game_id)""",
+        ids=sample["game_id"].to_pylist(),
+    ).to_arrow_table()
+    for name in columns.column_names:
+        field = sample.field(name)
+        place = sample.schema.get_field_index(name)
+        sample = sample.set_column(place, field, columns[name].cast(field.type))
+    return with_side_facts(sample, read_side_table(data.settings.side_table))
