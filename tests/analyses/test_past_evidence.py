@@ -94,3 +94,14 @@ def test_a_late_fault_in_a_big_group_that_came_after_many_tiny_ones():
     case = cohort_of(to_table([*games, room(rng, "big", 9, 400, 4, weight=4)]), "independent")
     assert alarmed_rooms(case) == ["big"]
     assert np.flatnonzero(case.evidence.family_paths["groups"] > np.log(100)).tolist() == [9]
+
+
+def test_a_second_series_of_one_die_leaves_the_first_days_evidence_alone():
+    rng, rule = np.random.default_rng(4), "independent:dice=d20"
+    series = [
+        Game(str(day), "t", rng.integers(1, 21, 300), started_at=FIRST_DAY + timedelta(day))
+        for day in range(3)
+    ]
+    *earlier, final = (cohort_of(to_table(series[:n]), rule).evidence.log_path for n in (1, 2, 3))
+    for path in earlier:
+        assert path == pytest.approx(final[: len(path)], abs=1e-6)

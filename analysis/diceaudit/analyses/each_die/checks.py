@@ -54,7 +54,8 @@ class EachDie(Checks):
     def log_paths(self) -> Floats:
         won = np.logaddexp.accumulate([-np.inf, *(self.log_stakes + self.log_evidence)])
         so_far = np.searchsorted(self.days, np.arange(self.day_count), "right")
-        return np.asarray(np.logaddexp(won, np.log(self._unspent))[so_far, None])
+        # A lone series is not judged apart, and later ones must not change its day's evidence.
+        return np.where(so_far > 1, np.logaddexp(won, np.log(self._unspent))[so_far], 0)[:, None]
 
 
 @once_a_cohort
@@ -68,7 +69,7 @@ def dice_apart(data: CohortData) -> EachDie | None:
         cells = np.bincount(rolls.game_of * sides + rolls.totals - 1, minlength=len(games) * sides)
         series += zip(rolls.days, rolls.per_game("game_id"), cells.reshape(-1, sides), strict=True)
     rolled = sorted((one for one in series if one[2].any()), key=lambda one: one[:2])
-    if not rolled:
+    if len(rolled) < 2:
         return None
     days, ids, counts = zip(*rolled, strict=True)
     return EachDie(
