@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from diceaudit.errors import InputError
+from diceaudit.machine import MachineError
 from diceaudit.version import __version__ as __version__
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 __all__ = [
     "AuditResult",
     "InputError",
+    "MachineError",
     "Odds",
     "Sampling",
     "TicketResult",

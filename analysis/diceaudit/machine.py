@@ -48,12 +48,11 @@ _ADVICE = {
     MachineFault.MEMORY: (
         "diceaudit ran out of memory",
         "Free some memory or raise its limit (`ulimit -v`, or the container's), "
-        "or use fewer --cores or smaller files,",
+        "or use fewer --cores or smaller files",
     ),
     MachineFault.THREADS: (
         "A thread or process could not be started",
-        "Raise the limits on processes and memory (`ulimit -u`, `ulimit -v`), "
-        "or use fewer --cores,",
+        "Raise the limits on processes and memory (`ulimit -u`, `ulimit -v`), or use fewer --cores",
     ),
     MachineFault.INPUT_OUTPUT: (
         "The system reported an input/output error",
@@ -61,15 +60,15 @@ _ADVICE = {
     ),
     MachineFault.READ_ONLY: (
         "The file system is read-only",
-        "Mount it for writing, or work elsewhere,",
+        "Mount it for writing, or work elsewhere",
     ),
     MachineFault.SCRATCH: (
         "The folder for temporary files is missing or cannot be written",
-        "Set TMPDIR to one that you may write to, check that the work folder is such too,",
+        "Check that you may write to the work folder, and set TMPDIR to a folder where you may too",
     ),
     MachineFault.KILLED: (
         "A job was killed by a signal, perhaps for want of memory",
-        "See the system's log and the limits on memory and time, or use fewer --cores,",
+        "See the system's log and the limits on memory and time, or use fewer --cores",
     ),
 }
 _BY_ERRNO = {
@@ -120,12 +119,15 @@ class MachineError(RunError, OSError):
         self.args, self.errno = (fault, place), int(fault)
         self.fault, self.place = fault, place
 
-    def __str__(self) -> str:
+    @property
+    def advice(self) -> str:
         what, remedy = _ADVICE[self.fault]
-        place = f" ({self.place})" if self.place else ""
+        return f"{what}{f' ({self.place})' if self.place else ''}. {remedy}."
+
+    def __str__(self) -> str:
         return (
-            f"{what}{place}. {remedy} and try again. Nothing is held against the records, and "
-            "the store and the last reports are whole."
+            f"{self.advice} Then try again: nothing is held against the records, and the store "
+            "and the last reports are whole."
         )
 
 
@@ -188,5 +190,5 @@ def _causes(error: BaseException | None, stop: BaseException | None) -> Iterator
 def _place(error: BaseException) -> str:
     if isinstance(error, MachineError):
         return error.place
-    name = error.filename if isinstance(error, OSError) else None
+    name = (error.filename2 or error.filename) if isinstance(error, OSError) else None
     return f"at {os.fsdecode(name)!r}" if isinstance(name, str | bytes | os.PathLike) else ""

@@ -14,9 +14,9 @@ from typer.testing import CliRunner
 
 from diceaudit.cli.app import app
 from diceaudit.errors import InputError
+from diceaudit.machine import MachineFault
 from diceaudit.pipeline.engine import snakefile
 from diceaudit.pipeline.lock import take_lock
-from diceaudit.pipeline.run_folder import DISK_FULL_STATUS
 from diceaudit.store.connection import open_store
 from tests.pipeline.support import Site, simulated
 
@@ -140,4 +140,4 @@ def test_a_job_tells_of_a_full_disk_even_if_its_log_has_no_room(site):
         "job.run_job(['save', 'run-1'])"
     )
     with Path("/dev/full").open("w") as log:
-        assert subprocess.call([sys.executable, "-c", job], stderr=log) == DISK_FULL_STATUS
+        assert subprocess.call([sys.executable, "-c", job], stderr=log) == MachineFault.DISK_FULL

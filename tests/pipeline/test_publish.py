@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from diceaudit.pipeline import analyse
 from tests.pipeline.support import simulated
 
 IMPOSSIBLE = "game_id,die1,die2,rule\nbad,1,1,balanced\nbad,1,1,balanced\n"
@@ -111,3 +112,48 @@ def test_a_failed_command_is_reported_and_tried_again(site):
     (site.root / "notify").chmod(0o755)
     assert not site.publish().failure
     assert (site.root / "calls").read_text() == "--loud\n"
+
+
+@pytest.mark.parametrize("blocked", ["metrics.prom", "index.html", "history"])
+def test_no_side_output_stops_another(site, blocked):
+    site.put("b.csv", IMPOSSIBLE)
+    site.configure(schedule={"on_change": [sys.executable, "-c", NOTE_THE_CALL, "told"]})
+    obstacle = site.workspace.reports / blocked
+    site.workspace.reports.mkdir()
+    obstacle.touch() if blocked == "history" else obstacle.mkdir()
+    assert blocked in site.publish().failure
+    others = {"metrics.prom", "index.html", "history", "findings.json"}
+    assert others <= {file.name for file in site.workspace.reports.iterdir()}
+    obstacle.unlink() if blocked == "history" else obstacle.rmdir()
+    assert not site.reports_are_fresh()
+    assert not site.publish().failure
+    assert obstacle.exists()
+    assert (site.root / "calls").read_text() == "told  inconsistent\n"
+
+
+def test_everything_follows_the_cause(site, monkeypatch):
+    def with_cause(cause):
+        def run_audit(*arguments):
+            audit, tables = real(*arguments)
+            cohorts = [cohort.model_copy(update={"cause": cause}) for cohort in audit.cohorts]
+            return audit.model_copy(update={"cause": cause, "cohorts": cohorts}), tables
+
+        monkeypatch.setattr(analyse, "run_audit", run_audit)
+        return site.publish()
+
+    real = analyse.run_audit
+    note = 'echo "$DICEAUDIT_PREVIOUS_CAUSE>$DICEAUDIT_CAUSE" >> calls'
+    site.configure(schedule={"on_change": ["sh", "-c", note]})
+    site.put("b.csv", IMPOSSIBLE)
+    site.workspace.announced.write_text("{cut short")
+    with_cause("record")
+    with_cause("record")
+    assert "Faulty record" in (site.workspace.reports / "index.html").read_text()
+    found = metrics(site)
+    for name in ("cause{", "current_cause{", 'cohort_cause{cohort="balanced",rule="balanced",'):
+        flags = [found[f'diceaudit_{name}cause="{c}"}}'] for c in ("dice", "either", "record")]
+        assert flags == [0, 0, 1]
+    assert with_cause("dice").changes == (
+        "balanced: the cause is the dice, where it was the record.",
+    )
+    assert (site.root / "calls").read_text() == ">record\nrecord>dice\n"

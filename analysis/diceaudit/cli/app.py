@@ -15,7 +15,8 @@ from diceaudit.cli.run import PassingOn, run
 from diceaudit.cli.simulate import simulate
 from diceaudit.cli.study import study
 from diceaudit.cli.ticket import ListingClaims, ticket
-from diceaudit.errors import DISK_FULL, InputError, RunError, tells_of_full_disk
+from diceaudit.errors import InputError, RunError
+from diceaudit.machine import machine_faults
 
 app = typer.Typer(
     help="Tests whether a game's dice do what they promised.",
@@ -37,8 +38,9 @@ app.command()(forget)
 
 def main() -> None:
     try:
-        ensure_cache_folder()
-        app(prog_name="diceaudit")
+        with machine_faults():
+            ensure_cache_folder()
+            app(prog_name="diceaudit")
     except InputError as error:
         print(f"diceaudit: {error}", file=sys.stderr)
         sys.exit(2)
@@ -47,9 +49,5 @@ def main() -> None:
     except BrokenPipeError:
         # The reader, such as `head`, has what it wants; stop Python's own flush from complaining.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except Exception as error:
-        if tells_of_full_disk(str(error)):
-            sys.exit(f"diceaudit: {DISK_FULL}")
-        if not isinstance(error, OSError):
-            raise
+    except OSError as error:
         sys.exit(f"diceaudit: {error}")

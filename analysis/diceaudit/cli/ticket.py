@@ -14,6 +14,7 @@ from typer.core import TyperCommand
 from diceaudit import api
 from diceaudit.cli.record_options import ConfigOption, RuleOption
 from diceaudit.errors import InputError
+from diceaudit.machine import machine_faults
 
 if TYPE_CHECKING:
     from diceaudit.tickets.result import TicketResult
@@ -135,9 +136,10 @@ def _answer_batch(
     with api.ticket_batch(workdir, config) as answer:
         for row in rows:
             try:
-                result = answer(**row_arguments(row, rule))
-                stem = files.write_texts(result, folder)
-                files.write_pages(result, stem)
+                with machine_faults():
+                    result = answer(**row_arguments(row, rule))
+                    stem = files.write_texts(result, folder)
+                    files.write_pages(result, stem)
             except InputError as error:
                 outcomes.append(BatchOutcome(row, problem=str(error)))
                 print(printable(f"{file}, line {row.line}: {error}"), file=sys.stderr)

@@ -7,6 +7,7 @@ from diceaudit.analyses.common.analysis import Analysis
 from diceaudit.analyses.registry import ANALYSES
 from diceaudit.finding import to_json
 from diceaudit.pipeline.freshness import store_fingerprint
+from diceaudit.pipeline.remembering import with_withdrawn_alarms
 from diceaudit.pipeline.run_folder import WARNINGS, Run
 from diceaudit.report.spreadsheet import frame_to_csv
 from diceaudit.store.connection import open_store
@@ -57,6 +58,7 @@ def write_findings(run: Run, *analysed: str) -> None:
             }
     with open_store(inputs.workspace.store) as store:
         audit, tables = run_audit(store, inputs.settings, done)
+        audit = with_withdrawn_alarms(run, store, audit)
     (run.folder / "frames").mkdir(exist_ok=True)
     for name, frame in tables.items():
         frame.to_parquet(run.folder / f"frames/{name}.parquet")

@@ -1,40 +1,62 @@
-"""Runs the operator's command when a verdict changes."""
+"""Runs the operator's command when a verdict or its cause changes."""
 
-import json
 import os
 import subprocess
 from collections.abc import Sequence
-from typing import Any
 
-from diceaudit.pipeline.history import RunSummary
+from pydantic import Field
+
+from diceaudit.errors import RunError
+from diceaudit.finding import Finding
+from diceaudit.pipeline.history import CAUSES, RunSummary
 from diceaudit.store.durable import write_whole
 from diceaudit.workspace import Workspace
 
 TIMEOUT_SECONDS = 600
 
 
-def announce(workspace: Workspace, run: RunSummary, command: Sequence[str]) -> str:
-    """Returns why the command failed, if it did. A change counts as told only once it succeeds."""
-    record = workspace.announced
-    told: dict[str, Any] = {"verdict": "", "cohorts": {}}
-    if record.exists():
-        told = json.loads(record.read_bytes())
-    cohorts = {cohort.label: cohort.verdict for cohort in run.cohorts}
-    # A cohort's first verdict is news only if it is an alarm.
-    changed = told["verdict"] not in ("", run.verdict) or any(
-        told["cohorts"][label] != verdict if label in told["cohorts"] else verdict == "inconsistent"
-        for label, verdict in cohorts.items()
+class _Told(Finding):
+    """What the command last heard."""
+
+    verdict: str = ""
+    cohorts: dict[str, str] = Field(default_factory=dict)
+    causes: dict[str, str] | None = None
+    """Of the cohorts in alarm. Release 0.1 kept none, and put every alarm down to the dice."""
+
+    @property
+    def alarms(self) -> dict[str, str]:
+        alarmed = (label for label, verdict in self.cohorts.items() if verdict == "inconsistent")
+        return dict.fromkeys(alarmed, "dice") | (self.causes or {})
+
+
+def announce(workspace: Workspace, run: RunSummary, command: Sequence[str]) -> None:
+    """A change counts as told only once the command succeeds. Raises `RunError` if it does not."""
+    try:
+        told = _Told.model_validate_json(workspace.announced.read_bytes())
+    except (OSError, ValueError):
+        told = _Told()  # Better to tell of an alarm twice than never.
+    now = _Told(
+        verdict=run.verdict,
+        cohorts={cohort.label: cohort.verdict for cohort in run.cohorts},
+        causes={cohort.label: cohort.cause for cohort in run.cohorts if cohort.cause},
+    )
+    # A cohort's coming or going is news only if it is in alarm.
+    changed = (
+        told.verdict not in ("", now.verdict)
+        or told.alarms != now.alarms
+        or any(told.cohorts.get(label, each) != each for label, each in now.cohorts.items())
     )
     if changed and command:
         variables = {
             "DICEAUDIT_VERDICT": run.verdict,
-            "DICEAUDIT_PREVIOUS_VERDICT": told["verdict"],
+            "DICEAUDIT_PREVIOUS_VERDICT": told.verdict,
+            "DICEAUDIT_CAUSE": run.cause or "",
+            "DICEAUDIT_PREVIOUS_CAUSE": next((c for c in CAUSES if c in told.alarms.values()), ""),
             "DICEAUDIT_HEADLINE": run.headline,
         }
         if trouble := _call([*command, str(workspace.findings.absolute())], variables):
-            return f"The on_change command {command[0]} {trouble}. The next run will try it again."
-    write_whole(record, json.dumps({"verdict": run.verdict, "cohorts": cohorts}))
-    return ""
+            raise RunError(f"The on_change command {command[0]} {trouble}.")
+    write_whole(workspace.announced, now.model_dump_json())
 
 
 def _call(arguments: list[str], variables: dict[str, str]) -> str:

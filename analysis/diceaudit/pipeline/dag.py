@@ -8,10 +8,12 @@ from typing import IO, NamedTuple
 
 from diceaudit import wording
 from diceaudit.errors import InputError, RunError
+from diceaudit.machine import MachineError
 from diceaudit.pipeline.compiling import NOTICE
 from diceaudit.pipeline.engine import run_snakemake
 from diceaudit.pipeline.freshness import Published, last_published, published_if_fresh
 from diceaudit.pipeline.inputs import find_inputs
+from diceaudit.pipeline.jobs import FAULT_PLACE
 from diceaudit.pipeline.launch import REQUEST_VARIABLE
 from diceaudit.pipeline.lock import clear_scratch, new_run_name, sweep
 from diceaudit.pipeline.run_folder import COMPILING, REFUSAL, Changes, Run, RunRequest
@@ -61,6 +63,10 @@ def run_dag(
             lambda: show(progress) if (progress := _progress(run)) else None,
             lock,
         )
+    except MachineError as error:
+        if (place := run.folder / FAULT_PLACE).exists():
+            raise MachineError(error.fault, place.read_text()) from error
+        raise
     except RunError as error:
         if (run.folder / REFUSAL).exists() and (refusal := (run.folder / REFUSAL).read_text()):
             raise InputError(refusal) from error

@@ -14,8 +14,8 @@ from pathlib import Path
 from threading import Thread
 from typing import IO
 
-from diceaudit.errors import DISK_FULL, InputError, RunError, tells_of_full_disk
-from diceaudit.pipeline.run_folder import DISK_FULL_STATUS
+from diceaudit.errors import InputError, RunError
+from diceaudit.machine import MachineError, MachineFault, fault_in, fault_of_signal
 from diceaudit.sources.discover import printable
 from diceaudit.workspace import Workspace
 
@@ -85,7 +85,7 @@ def run_snakemake(
     for name in re.findall(r"^Complete log.*/(.+\.snakemake\.log)$", output, re.MULTILINE):
         (workspace.root / ".snakemake/log" / name).unlink(missing_ok=True)
     if process.returncode:
-        raise _failure(output, workspace.log)
+        raise _failure(process.returncode, output, workspace.log)
     return b"".join(printed).decode(errors="replace"), output
 
 
@@ -96,9 +96,21 @@ def _listen(stream: IO[bytes], log: IO[bytes], said: deque[bytes]) -> None:
             log.write(line)
 
 
-def _failure(output: str, log: Path) -> Exception:
-    if tells_of_full_disk(output) or f"exit status {DISK_FULL_STATUS}." in output:
-        return RunError(DISK_FULL)
+def _machine_fault(status: int, output: str) -> MachineFault | None:
+    """By how a job ended, or Snakemake itself; else by their last words."""
+    statuses = [int(each) for each in re.findall(r"exit status (\d+)\.", output)]
+    if told := [MachineFault(each) for each in statuses if each in list(MachineFault)]:
+        return told[0]
+    if 2 in statuses:  # A job refused the input, and may have quoted anything.
+        return None
+    signals = [-status, *(each - 128 for each in statuses)]  # As a shell tells of one.
+    signals += map(int, re.findall(r"died with <Signals\.\w+: (\d+)>", output))
+    return fault_in(output) or next(filter(None, map(fault_of_signal, signals)), None)
+
+
+def _failure(status: int, output: str, log: Path) -> Exception:
+    if fault := _machine_fault(status, output):
+        return MachineError(fault)
     lines = [line for line in output.splitlines() if line.strip()]
     if lines and (misuse := lines[-1].partition(": error: ")[2]):
         return InputError(f"Snakemake does not accept what follows `--`: {misuse}")

@@ -6,7 +6,10 @@ leave a fingerprint of all that they read and wrote, and are fresh until that ch
 """
 
 import hashlib
+import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,7 +19,7 @@ from diceaudit.analyses.catalogue import scoring_key
 from diceaudit.config import Schedule
 from diceaudit.pipeline.inputs import stamp
 from diceaudit.pipeline.run_folder import Run, RunInputs, Saved, dumps, loads
-from diceaudit.store.durable import write_whole
+from diceaudit.store.durable import move_into_place, write_whole
 from diceaudit.version import __version__
 from diceaudit.workspace import RUNS
 
@@ -44,7 +47,7 @@ class Published:
     changes: tuple[str, ...]
     warnings: tuple[str, ...]
     failure: str = ""
-    """Why the on-change command failed. The next run tries it again."""
+    """Why any side output failed, such as the on-change command. The next run tries again."""
 
 
 def store_fingerprint(inputs: RunInputs) -> str:
@@ -62,6 +65,19 @@ def reports_fingerprint(inputs: RunInputs) -> str:
 
 def note_loaded(run: Run) -> None:
     write_whole(LOADED, dumps(Loaded(store_fingerprint(run.inputs()), run.load("save", Saved))))
+
+
+@contextmanager
+def same_games(run: Run) -> Iterator[None]:
+    """Around a write to the store that changes no game: what was fresh before stays so."""
+    before = store_fingerprint(run.inputs())
+    yield
+    after = store_fingerprint(run.inputs())
+    for file in filter(Path.exists, (LOADED, *RESULTS.glob("*.json"))):
+        draft, state = run.folder / f"fresh-{file.name}", file.stat()
+        draft.write_bytes(file.read_bytes().replace(before.encode(), after.encode()))
+        os.utime(draft, ns=(state.st_atime_ns, state.st_mtime_ns))  # Snakemake goes by these.
+        move_into_place(draft, file)
 
 
 def saved_by(run: Run) -> Saved:

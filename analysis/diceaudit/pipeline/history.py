@@ -1,16 +1,24 @@
 """Each run in brief, and what changed from one to the next."""
 
-from datetime import datetime
+from contextlib import suppress
+from datetime import date, datetime
+from pathlib import Path
 
 from diceaudit import wording
+from diceaudit.config import Settings
 from diceaudit.finding import Finding
+from diceaudit.store.alarms import WithdrawnAlarm
 from diceaudit.verdict.model import Audit
+
+CAUSES = {"dice": "the dice", "either": "either the dice or the record", "record": "the record"}
+"""Gravest first."""
 
 
 class CohortSummary(Finding):
     label: str
     rule: str
     verdict: str
+    cause: str | None = None
     games: int
     rolls: int
     log10_evidence: float
@@ -22,7 +30,9 @@ class RunSummary(Finding):
     made_at: datetime
     simulated: bool
     verdict: str
+    cause: str | None = None
     current_verdict: str
+    current_cause: str | None = None
     headline: str
     games: int
     games_set_aside: int
@@ -33,6 +43,18 @@ class RunSummary(Finding):
     weights_version: int = 1
     changes: tuple[str, ...] = ()
     """Since the run before."""
+    withdrawn_alarms: tuple[WithdrawnAlarm, ...] = ()
+
+
+def read_history(reports: Path) -> dict[str, RunSummary]:
+    """By folder, oldest first."""
+    history = {}
+    for file in sorted(reports.glob("history/*/summary.json")):
+        with suppress(ValueError):  # Not ours to judge, nor to delete.
+            history[f"history/{file.parent.name}"] = RunSummary.model_validate_json(
+                file.read_bytes()
+            )
+    return history
 
 
 def summarise(audit: Audit, made_at: datetime, before: RunSummary | None) -> RunSummary:
@@ -41,7 +63,10 @@ def summarise(audit: Audit, made_at: datetime, before: RunSummary | None) -> Run
         made_at=made_at,
         simulated=audit.simulated,
         verdict=audit.verdict,
+        cause=audit.cause,
+        withdrawn_alarms=tuple(audit.withdrawn_alarms),
         current_verdict=audit.current_verdict,
+        current_cause=_current_cause(audit),
         headline=audit.headline,
         games=records.games,
         games_set_aside=records.games_set_aside,
@@ -65,6 +90,13 @@ def summarise(audit: Audit, made_at: datetime, before: RunSummary | None) -> Run
 _COPIED = [name for name in CohortSummary.model_fields if name != "alarms"]
 
 
+def _current_cause(audit: Audit) -> str | None:
+    """The gravest among each rule's latest cohorts."""
+    by_age = sorted(audit.cohorts, key=lambda cohort: cohort.last_day or date.min)
+    latest = {cohort.rule: cohort.cause for cohort in by_age}
+    return next((cause for cause in CAUSES if cause in latest.values()), None)
+
+
 def _changes(before: RunSummary, now: RunSummary) -> list[str]:
     changes = []
     if before.verdict != now.verdict:
@@ -74,6 +106,11 @@ def _changes(before: RunSummary, now: RunSummary) -> list[str]:
         if statements := _cohort_changes(earlier.pop(cohort.label, None), cohort):
             changes.append(f"{cohort.label}: {'; '.join(statements)}.")
     changes += [f"{label}: no games are held to it any more." for label in earlier]
+    changes += [
+        f"{each.cohort}: its alarm is withdrawn."
+        for each in now.withdrawn_alarms
+        if each not in before.withdrawn_alarms
+    ]
     for what, old, new in [
         ("Games set aside", before.games_set_aside, now.games_set_aside),
         ("Records that contradict the store", before.conflicts, now.conflicts),
@@ -81,7 +118,8 @@ def _changes(before: RunSummary, now: RunSummary) -> list[str]:
     ]:
         if old != new:
             changes.append(f"{what}: {new:,}, from {old:,}.")
-    if keys := [key for key, value in now.settings.items() if before.settings.get(key) != value]:
+    settings = Settings().model_dump(mode="json") | before.settings  # A release may add some.
+    if keys := [key for key, value in now.settings.items() if settings.get(key) != value]:
         changes.append(f"Settings changed: {', '.join(keys)}.")
     if before.weights_version != now.weights_version:
         changes.append(
@@ -92,11 +130,16 @@ def _changes(before: RunSummary, now: RunSummary) -> list[str]:
 
 
 def _cohort_changes(before: CohortSummary | None, now: CohortSummary) -> list[str]:
+    cause = []
+    if now.cause and not (before and before.cause == now.cause):
+        was = f", where it was {CAUSES[before.cause]}" if before and before.cause else ""
+        cause.append(f"the cause is {CAUSES[now.cause]}{was}")
     if before is None:
-        return [f"new, with {wording.count(now.games, 'game')}, and {now.verdict}"]
+        return [f"new, with {wording.count(now.games, 'game')}, and {now.verdict}", *cause]
     statements = []
     if before.verdict != now.verdict:
         statements.append(f"now {now.verdict}, where it was {before.verdict}")
+    statements += cause
     for noun, old, new in [
         ("game", before.games, now.games),
         ("roll", before.rolls, now.rolls),

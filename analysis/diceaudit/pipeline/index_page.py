@@ -18,13 +18,14 @@ from diceaudit.report.document import (
     Table,
     Verdict,
 )
-from diceaudit.report.verdicts import VERDICTS
+from diceaudit.report.verdicts import badge_of
 
 
-def index_page(title: str, runs: Mapping[str, RunSummary], notices: Sequence[str]) -> Document:
-    """`runs` maps each report's folder, from the page, to its summary; the latest comes last."""
-    latest = list(runs.values())[-1]
-    badge = VERDICTS[latest.verdict]
+def index_page(
+    title: str, latest: RunSummary, runs: Mapping[str, RunSummary], notices: Sequence[str]
+) -> Document:
+    """`runs` maps each dated report's folder, from the page, to its summary, oldest first."""
+    badge = badge_of(latest.verdict, latest.cause)
     changed: Block = Bullets(latest.changes)
     if notices:
         changed = Paragraph(f"The findings are those of {_moment(latest)}.")
@@ -33,7 +34,7 @@ def index_page(title: str, runs: Mapping[str, RunSummary], notices: Sequence[str
     rows = [
         [
             Link(_moment(run), f"{folder}/audit.html"),
-            VERDICTS[run.verdict],
+            badge_of(run.verdict, run.cause),
             run.games,
             " ".join(run.changes) or None,
             _other_files(f"{folder}/"),
@@ -42,11 +43,13 @@ def index_page(title: str, runs: Mapping[str, RunSummary], notices: Sequence[str
     ]
     columns: list[Column | str] = ["Report", "Verdict", Column("Games", wording.number)]
     links = Paragraph([Link("Read the report", "audit.html"), " · ", *_other_files("")])
+    withdrawn = [each.message for each in latest.withdrawn_alarms]
     return Document(
         title,
         [
             *(Callout("Check the export", [Paragraph(notice)], "warn") for notice in notices),
             Verdict(badge.tone, badge.text, latest.headline, [links]),
+            *([Callout("Withdrawn alarms", [Bullets(withdrawn)], "warn")] if withdrawn else []),
             Section("What changed since the last run", [changed]),
             Section("Dated reports", [Table("Newest first", [*columns, "Changes", "Also"], rows)]),
         ],

@@ -4,15 +4,19 @@ import gc
 import os
 import sys
 import tempfile
+import traceback
 from contextlib import ExitStack, suppress
 
-from diceaudit.errors import InputError, tells_of_full_disk
+from diceaudit.errors import InputError
+from diceaudit.machine import MachineError, machine_faults
 from diceaudit.pipeline.compiling import on_compiling
-from diceaudit.pipeline.run_folder import COMPILING, DISK_FULL_STATUS, REFUSAL, Run
+from diceaudit.pipeline.run_folder import COMPILING, REFUSAL, Run
 from diceaudit.workspace import RUNS
 
 OBJECTS_BETWEEN_COLLECTIONS = 200_000
 """At Python's own 700, collecting takes a fifth of the time that imports take."""
+FAULT_PLACE = "fault.txt"
+"""Where a job says what it was at when the machine failed it, if it can."""
 _COMPILED = {"score", "analyse", "findings"}
 
 
@@ -67,7 +71,7 @@ def main(step: str, name: str, threads: str = "1", *arguments: str) -> int:
         os.environ["TMPDIR"] = tempfile.tempdir = str(run.folder.absolute())
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     try:
-        with ExitStack() as stack:
+        with machine_faults(), ExitStack() as stack:
             if step in _COMPILED:
                 stack.enter_context(on_compiling((run.folder / COMPILING).touch))
             perform(step, run, int(threads), *arguments)
@@ -75,10 +79,10 @@ def main(step: str, name: str, threads: str = "1", *arguments: str) -> int:
         (run.folder / REFUSAL).write_text(str(error), errors="backslashreplace")
         print(f"diceaudit: {error}", file=sys.stderr)
         return 2
-    except Exception as error:
-        if not tells_of_full_disk(str(error)):
-            raise
-        with suppress(OSError):
-            print(f"diceaudit: {error}", file=sys.stderr, flush=True)
-        return DISK_FULL_STATUS
+    except MachineError as error:
+        with suppress(OSError, MemoryError):
+            (run.folder / FAULT_PLACE).write_text(error.place, errors="backslashreplace")
+        with suppress(OSError, MemoryError):
+            traceback.print_exc()
+        return error.fault
     return 0

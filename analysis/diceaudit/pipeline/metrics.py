@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from diceaudit.pipeline.history import RunSummary
+from diceaudit.pipeline.history import CAUSES, RunSummary
 
 _VERDICTS = ("consistent", "inconsistent", "insufficient")
 _ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n"})
@@ -16,6 +16,11 @@ def to_metrics(run: RunSummary, last_arrival: float) -> str:
         return [({"cohort": c.label, "rule": c.rule}, getattr(c, name)) for c in run.cohorts]
 
     alarms: Samples = [(labels, value == "inconsistent") for labels, value in by_cohort("verdict")]
+    causes: Samples = [
+        (labels | which, flag)
+        for labels, cause in by_cohort("cause")
+        for which, flag in _causes(cause)
+    ]
     gauges: list[tuple[str, str, Samples]] = [
         ("verdict", "1 for the audit's verdict, 0 for the others.", _flags(run.verdict)),
         (
@@ -24,6 +29,10 @@ def to_metrics(run: RunSummary, last_arrival: float) -> str:
             _flags(run.current_verdict),
         ),
         ("cohort_alarm", "1 if the cohort is inconsistent with its rule.", alarms),
+        ("cause", "1 for the gravest cause of an alarm, 0 for the others.", _causes(run.cause)),
+        ("current_cause", "The same, for each rule's latest cohort.", _causes(run.current_cause)),
+        ("cohort_cause", "1 for the cause of the cohort's alarm, 0 for the others.", causes),
+        ("withdrawn_alarms", "Alarms that are no longer found.", [({}, len(run.withdrawn_alarms))]),
         ("cohort_log10_evidence", "Evidence against the rule.", by_cohort("log10_evidence")),
         ("cohort_games", "Games audited.", by_cohort("games")),
         ("cohort_rolls", "Rolls audited.", by_cohort("rolls")),
@@ -38,6 +47,10 @@ def to_metrics(run: RunSummary, last_arrival: float) -> str:
 
 def _flags(verdict: str) -> Samples:
     return [({"verdict": each}, each == verdict) for each in _VERDICTS]
+
+
+def _causes(cause: str | None) -> Samples:
+    return [({"cause": each}, each == cause) for each in CAUSES]
 
 
 def _lines(name: str, meaning: str, samples: Samples) -> Iterator[str]:

@@ -1,10 +1,15 @@
 """The last step: puts a run's reports in place, keeps a dated copy, and tells whoever listens."""
 
 import shutil
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from diceaudit.errors import RunError
 from diceaudit.finding import to_json
+from diceaudit.machine import MachineError, machine_faults
 from diceaudit.pipeline.announce import announce
 from diceaudit.pipeline.freshness import (
     PUBLISHED,
@@ -14,9 +19,10 @@ from diceaudit.pipeline.freshness import (
     reports_fingerprint,
     saved_by,
 )
-from diceaudit.pipeline.history import RunSummary, summarise
+from diceaudit.pipeline.history import RunSummary, read_history, summarise
 from diceaudit.pipeline.index_page import index_page
 from diceaudit.pipeline.metrics import to_metrics
+from diceaudit.pipeline.remembering import remember_alarms
 from diceaudit.pipeline.run_folder import Run, dumps
 from diceaudit.report.html import to_html
 from diceaudit.store.durable import flush, same_files, write_whole
@@ -28,13 +34,18 @@ _FOLDER_NAME = "%Y-%m-%dT%H%M%SZ"
 
 def publish(run: Run) -> None:
     inputs, saved = run.inputs(), saved_by(run)
-    reports = inputs.workspace.reports
+    reports, schedule = inputs.workspace.reports, inputs.schedule
     audit = Audit.model_validate_json((run.folder / "findings.json").read_bytes())
-    history = _read_history(reports, audit.simulated)
+    sides = _SideOutputs()
+    history: dict[str, RunSummary] = {}
+    with sides.attempt("The dated reports could not be read"):
+        history = _real_history(reports, audit.simulated)
     last = max(history, default=None)
-    is_news = not last or not same_files(
-        run.folder / "findings.json", reports / last / "findings.json"
-    )
+    before = history[last] if last else None
+    if last and same_files(run.folder / "findings.json", reports / last / "findings.json"):
+        summary = history[last]
+    else:
+        summary = summarise(audit, _next_moment(before), before)
 
     # All that needs room on the disk is written first, so that only renaming is left to do.
     staging = reports / f".{run.folder.name}"
@@ -42,26 +53,27 @@ def publish(run: Run) -> None:
         shutil.rmtree(abandoned)
     try:
         _stage(run.folder, staging / "current", tables=True)
-        if is_news:
-            before = history[last] if last else None
-            summary = summarise(audit, _next_moment(before), before)
-            _stage(run.folder, staging / "dated")
-            write_whole(staging / "dated/summary.json", to_json(summary))
-            last = f"history/{summary.made_at:{_FOLDER_NAME}}"
-            history[last] = summary
-            (reports / "history").mkdir(exist_ok=True)
-            (staging / "dated").rename(reports / last)
+        with sides.attempt("The store could not record the alarms"):
+            remember_alarms(run)
+        if summary is not before:
+            with sides.attempt("The dated report could not be kept"):
+                history[_keep_dated(run.folder, staging / "dated", reports, summary)] = summary
         _swap_in(staging / "current", reports)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
 
-    for old in sorted(history)[: -inputs.schedule.keep_reports]:
-        shutil.rmtree(reports / old)
-        del history[old]
-    summary = history[max(history)]
-    notices = [no_new_games(saved)] if saved.stale else []
-    write_whole(reports / "index.html", to_html(index_page(audit.title, history, notices)))
-    write_whole(Path(inputs.schedule.metrics_file), to_metrics(summary, saved.last_arrival))
+    with sides.attempt("An old report could not be removed"):
+        for old in sorted(history)[: -schedule.keep_reports]:
+            shutil.rmtree(reports / old)
+            del history[old]
+    with sides.attempt("The index page could not be written"):
+        notices = [no_new_games(saved)] if saved.stale else []
+        page = index_page(audit.title, summary, history, notices)
+        write_whole(reports / "index.html", to_html(page))
+    with sides.attempt(f"The metrics could not be written to {schedule.metrics_file}"):
+        write_whole(Path(schedule.metrics_file), to_metrics(summary, saved.last_arrival))
+    with sides.attempt("What on_change has been told could not be recorded"):
+        announce(inputs.workspace, summary, schedule.on_change)
     published = Published(
         run=run.folder.name,
         fingerprint=reports_fingerprint(inputs),
@@ -69,26 +81,55 @@ def publish(run: Run) -> None:
         verdict=audit.verdict,
         headline=audit.headline,
         explanation=tuple(explanation(audit)),
-        changes=tuple(summary.changes if is_news else ()),
+        changes=() if summary is before else tuple(summary.changes),
         warnings=tuple(record_warnings(audit.records.ledger)),
-        failure=announce(inputs.workspace, summary, inputs.schedule.on_change),
+        failure=sides.failure(),
     )
     write_whole(PUBLISHED, dumps(published))
     run.save("publish", published)
 
 
-def _read_history(reports: Path, simulated: bool) -> dict[str, RunSummary]:
-    """By folder, oldest first. A demo's reports give way to real ones."""
-    history = {}
-    for file in sorted(reports.glob("history/*/summary.json")):
+class _SideOutputs:
+    """What goes out beside the report. Each is tried, whatever became of the others."""
+
+    def __init__(self) -> None:
+        self._failures: list[str] = []
+
+    @contextmanager
+    def attempt(self, failing: str) -> Iterator[None]:
         try:
-            summary = RunSummary.model_validate_json(file.read_bytes())
-        except ValueError:
-            continue  # Not ours to judge, nor to delete.
+            with machine_faults():
+                yield
+        except MachineError as error:
+            self._failures.append(f"{failing}. {error.advice}")
+        except RunError as error:
+            self._failures.append(str(error))
+        except OSError as error:
+            self._failures.append(f"{failing}: {error}. Check the path, and who may write there.")
+        except Exception as error:
+            traceback.print_exc()
+            self._failures.append(f"{failing}: {error!r}. The job's log is in data/.runs/.")
+
+    def failure(self) -> str:
+        return " ".join([*self._failures, "The next run will try again."]) if self._failures else ""
+
+
+def _keep_dated(made: Path, draft: Path, reports: Path, summary: RunSummary) -> str:
+    _stage(made, draft)
+    write_whole(draft / "summary.json", to_json(summary))
+    folder = f"history/{summary.made_at:{_FOLDER_NAME}}"
+    (reports / "history").mkdir(exist_ok=True)
+    draft.rename(reports / folder)
+    return folder
+
+
+def _real_history(reports: Path, simulated: bool) -> dict[str, RunSummary]:
+    """A demo's reports give way to real ones."""
+    history = read_history(reports)
+    for folder, summary in list(history.items()):
         if summary.simulated and not simulated:
-            shutil.rmtree(file.parent)
-        else:
-            history[f"history/{file.parent.name}"] = summary
+            shutil.rmtree(reports / folder)
+            del history[folder]
     return history
 
 

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from diceaudit.errors import InputError
+from diceaudit.machine import raise_if_machine
 from diceaudit.report.document import Document
 
 
@@ -46,5 +47,6 @@ def _save(path: str | PathLike[str], content: bytes) -> Path:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(content)
     except OSError as error:
+        raise_if_machine(error)
         raise InputError(f"{file} cannot be written: {error.strerror}.") from error
     return file

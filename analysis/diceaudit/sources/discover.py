@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from diceaudit.errors import InputError
+from diceaudit.machine import raise_if_machine
 
 STANDARD_INPUT = "-"
 _PACKING_SUFFIXES = {".gz", ".tgz", ".tar", ".zip"}
@@ -111,7 +112,8 @@ def _walk(folder: Path, seen: set[str]) -> Iterator[Path]:
     seen.add(real)
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
-    except OSError:
+    except OSError as error:
+        raise_if_machine(error)
         yield folder  # Reading it fails in turn, so that it is named among the unreadable.
         return
     for entry in entries:

@@ -1,6 +1,6 @@
 """Reads one file of any format: unpacks it, and picks its reader by content."""
 
-import errno
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from diceaudit.errors import InputError
+from diceaudit.machine import MachineError, MachineFault, machine_faults, raise_if_machine
 from diceaudit.sources import formats, limits, unpack
 from diceaudit.sources.contract import Hints, Reader, Reading, Source
 from diceaudit.sources.discover import (
@@ -27,7 +28,15 @@ _HEAD_BYTES = 64 << 10
 
 
 def read_file(file: RecordFile, hints: Hints) -> Iterator[Reading]:
-    """The file's games. On `InputError`, throw away whatever came before it."""
+    """The file's games. On `InputError`, throw away whatever came before it.
+
+    A `MachineError` says nothing of the file, which must be tried again.
+    """
+    with machine_faults(file.label):
+        yield from _read_file_or_pipe(file, hints)
+
+
+def _read_file_or_pipe(file: RecordFile, hints: Hints) -> Iterator[Reading]:
     try:
         if file.path.is_file() and str(file.path) != STANDARD_INPUT:
             yield from _read_outermost(file.path, file, hints)
@@ -40,8 +49,10 @@ def read_file(file: RecordFile, hints: Hints) -> Iterator[Reading]:
                     shutil.copyfileobj(pipe, saved)
             yield from _read_outermost(copy, file, hints)
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise  # A full disk is no fault of the file, which must be tried again.
+        own = (str(file.path), os.path.realpath(file.path))
+        if isinstance(error.filename, str | Path) and not str(error.filename).startswith(own):
+            raise_if_machine(error)
+            raise MachineError(MachineFault.SCRATCH) from error  # All other files are scratch.
         reason = error.strerror or printable(str(error))
         raise InputError(f"{file.label} cannot be read: {reason}.") from error
 
@@ -93,8 +104,9 @@ def _read_archive(
             inside = printable(str(member.path))
             label = f"{source.label}/{inside}"
             try:
-                unpack.copy_out(member.open, copy, label, allowance)
-                held = Spool(_read(open_source(copy, label, name), hints, allowance, depth))
+                with machine_faults():
+                    unpack.copy_out(member.open, copy, label, allowance)
+                    held = Spool(_read(open_source(copy, label, name), hints, allowance, depth))
             except unpack.LimitError:
                 raise
             except InputError as error:

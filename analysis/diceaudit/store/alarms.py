@@ -22,7 +22,7 @@ class WithdrawnAlarm(Finding):
     withdrawn_on: date
     """The days of the two runs."""
     reasons: list[str]
-    """What changed in between: names of settings, or the keys of `verdict.withdrawals.REASONS`."""
+    """What changed in between, a word for each; a setting goes by its name."""
     message: str
 
 
@@ -42,7 +42,7 @@ class Grounds(Finding):
     """These three are counts for the whole store."""
 
 
-class Alarm(Finding):
+class RaisedAlarm(Finding):
     cohort: str
     rule: str
     cause: str | None
@@ -54,12 +54,12 @@ class Alarm(Finding):
     withdrawn: WithdrawnAlarm | None = None
 
 
-def read_alarms(connection: DuckDBPyConnection) -> list[Alarm]:
+def read_alarms(connection: DuckDBPyConnection) -> list[RaisedAlarm]:
     rows = connection.sql("SELECT alarm FROM alarms ORDER BY number").fetchall()
-    return [Alarm.model_validate_json(alarm) for (alarm,) in rows]
+    return [RaisedAlarm.model_validate_json(alarm) for (alarm,) in rows]
 
 
-def write_alarms(connection: DuckDBPyConnection, alarms: Sequence[Alarm]) -> None:
+def write_alarms(connection: DuckDBPyConnection, alarms: Sequence[RaisedAlarm]) -> None:
     connection.execute("DELETE FROM alarms")
     for number, alarm in enumerate(alarms, 1):
         connection.execute("INSERT INTO alarms VALUES (?, ?)", [number, alarm.model_dump_json()])

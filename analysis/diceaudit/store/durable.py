@@ -2,6 +2,7 @@
 
 import filecmp
 import os
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -28,8 +29,13 @@ def write_whole(target: Path, text: str) -> None:
         return
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{target.name}.draft")
-    draft.write_bytes(data)
-    move_into_place(draft, target)
+    try:
+        draft.write_bytes(data)
+        move_into_place(draft, target)
+    except OSError:
+        with suppress(OSError):
+            draft.unlink()
+        raise
 
 
 def same_files(one: Path, other: Path) -> bool:

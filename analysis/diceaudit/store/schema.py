@@ -87,7 +87,7 @@ UNRECALLED = "alarms_unrecalled"
 how many players had been forgotten by then."""
 
 _VERSION_2 = f"""
--- Each is a store.alarms.Alarm, as JSON.
+-- Each is a store.alarms.RaisedAlarm, as JSON.
 CREATE TABLE alarms (number INTEGER NOT NULL, alarm VARCHAR NOT NULL);
 
 INSERT INTO meta SELECT '{UNRECALLED}', (SELECT count(*) FROM forgotten) FROM games LIMIT 1;

@@ -1,6 +1,7 @@
 """Spreadsheets: xlsx, xlsb, xls and ods."""
 
 import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,7 @@ from pathlib import Path
 import orjson
 
 from diceaudit.errors import InputError
+from diceaudit.machine import MachineError, MachineFault, fault_in, fault_of_signal
 from diceaudit.sources import limits, unpack
 from diceaudit.sources.contract import Source
 from diceaudit.sources.tables.raw import TextRow
@@ -54,6 +56,8 @@ def read_sheets(source: Source) -> list[Sheet]:
         except subprocess.TimeoutExpired as error:
             raise _too_large(source) from error
         starved = re.search(rb"memory allocation|MemoryError|limit exceeded", done.stderr)
+        if fault := _machine_fault(done):
+            raise MachineError(fault)
         if done.returncode == _TOO_LARGE or starved or dump.tell() > limits.MAX_DOCUMENT_BYTES:
             raise _too_large(source)
         if done.returncode:
@@ -68,6 +72,16 @@ def read_sheets(source: Source) -> list[Sheet]:
             else:
                 sheets[-1].rows.append(TextRow(*item))
     return sheets
+
+
+def _machine_fault(done: subprocess.CompletedProcess[bytes]) -> MachineFault | None:
+    if not done.returncode:
+        return None
+    fault = fault_in(done.stderr.decode(errors="replace")) or fault_of_signal(-done.returncode)
+    allowed, _ = resource.getrlimit(resource.RLIMIT_AS)
+    # Past its own cap, the parser lacks memory because of the file.
+    own_cap = allowed == resource.RLIM_INFINITY or allowed >= limits.MAX_SHEET_MEMORY_BYTES
+    return None if fault == MachineFault.MEMORY and own_cap else fault
 
 
 def _part_sizes(source: Source) -> dict[str, int]:

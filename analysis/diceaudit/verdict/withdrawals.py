@@ -1,0 +1,157 @@
+"""Holds an audit against the alarms of earlier runs, and says why any is no longer found."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from duckdb import DuckDBPyConnection
+
+from diceaudit import wording
+from diceaudit.analyses.common.cohort import EPOCH
+from diceaudit.config import Settings
+from diceaudit.rolls.arrays import UNDATED
+from diceaudit.store.alarms import Grounds, RaisedAlarm, WithdrawnAlarm, content_of, replaced_games
+from diceaudit.store.cohort import END_OF_TIME, CohortGames
+from diceaudit.store.forgetting import read_forgotten
+from diceaudit.verdict.model import Audit, Cohort
+
+_NO_BEARING = {
+    *("title", "seed", "windows", "simulated", "reply_template", "missing_games"),
+    "alpha",  # It is kept as a number.
+}
+"""Settings that cannot move a verdict."""
+
+
+def review(
+    store: DuckDBPyConnection, audit: Audit, remembered: Sequence[RaisedAlarm], today: date
+) -> list[RaisedAlarm]:
+    """What the store is to remember after this audit. It is `remembered` if nothing has changed."""
+    alarmed = [cohort for cohort in audit.cohorts if cohort.verdict == "inconsistent"]
+    alarms = []
+    for cohort in sorted(alarmed, key=lambda cohort: cohort.label):
+        since = [one.raised_on for one in remembered if _shows(cohort, one) and not one.withdrawn]
+        days = _epoch_days(cohort)[0], _day(cohort.alarm_day, UNDATED)
+        content = content_of(CohortGames(store, cohort.rule, *days))
+        grounds = _grounds(audit, *content, *_counts(store))
+        alarms.append(_alarm(cohort, min(since, default=today), days, grounds))
+    for alarm in remembered:
+        if any(_shows(cohort, alarm) for cohort in alarmed):
+            continue
+        if not alarm.withdrawn:
+            content = content_of(CohortGames(store, alarm.rule, alarm.first_day, alarm.last_day))
+            now = _grounds(audit, *content, *_counts(store))
+            alarm = alarm.model_copy(update={"withdrawn": _withdrawn(alarm, now, today)})
+        alarms.append(alarm)
+    return alarms
+
+
+def alarms_in(audit: Audit, made_on: date, forgotten: int) -> list[RaisedAlarm]:
+    """Those of a release that told only its reports."""
+    return [
+        _alarm(
+            cohort,
+            made_on,
+            (_epoch_days(cohort)[0], _day(cohort.last_day, UNDATED)),
+            _grounds(audit, cohort.games, None, 0, forgotten),
+        )
+        for cohort in audit.cohorts
+        if cohort.verdict == "inconsistent"
+    ]
+
+
+def _alarm(cohort: Cohort, raised_on: date, days: tuple[int, int], grounds: Grounds) -> RaisedAlarm:
+    return RaisedAlarm(
+        cohort=cohort.label,
+        rule=cohort.rule,
+        cause=cohort.cause,
+        raised_on=raised_on,
+        first_day=days[0],
+        last_day=days[1],
+        grounds=grounds,
+    )
+
+
+def _shows(cohort: Cohort, alarm: RaisedAlarm) -> bool:
+    """By days and not by label, as a new epoch renames the cohort that it ends."""
+    first, last = _epoch_days(cohort)
+    return cohort.rule == alarm.rule and first <= alarm.last_day and alarm.first_day <= last
+
+
+def _epoch_days(cohort: Cohort) -> tuple[int, int]:
+    start, end = (cohort.epoch.start, cohort.epoch.end) if cohort.epoch else (None, None)
+    return _day(start, UNDATED), _day(end, END_OF_TIME)
+
+
+def _day(day: date | None, otherwise: int) -> int:
+    return (day - EPOCH).days if day else otherwise
+
+
+def _counts(store: DuckDBPyConnection) -> tuple[int, int]:
+    return replaced_games(store), len(read_forgotten(store).digests)
+
+
+def _grounds(
+    audit: Audit, games: int, content: str | None, replaced: int, forgotten: int
+) -> Grounds:
+    usual = Settings().model_dump(mode="json")
+    return Grounds(
+        release=audit.provenance.versions.get("diceaudit", ""),
+        alpha=audit.alpha,
+        settings={
+            key: hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+            for key, value in audit.provenance.settings.items()
+            if key not in _NO_BEARING and value != usual.get(key, value)
+        },
+        games=games,
+        content=content,
+        replaced=replaced,
+        forgotten=forgotten,
+        set_aside=audit.records.games_set_aside,
+    )
+
+
+def _withdrawn(alarm: RaisedAlarm, now: Grounds, today: date) -> WithdrawnAlarm:
+    reasons = dict(_changes(alarm.grounds, now)) or {
+        "other": "the facts beside the rolls changed (their times, players, groups or side table)"
+    }
+    return WithdrawnAlarm(
+        cohort=alarm.cohort,
+        rule=alarm.rule,
+        cause=alarm.cause,
+        raised_on=alarm.raised_on,
+        withdrawn_on=today,
+        reasons=list(reasons),
+        message=(
+            f"The alarm on {alarm.cohort}, raised on {wording.day(alarm.raised_on)}, was withdrawn "
+            f"on {wording.day(today)}. It was no longer found after "
+            f"{wording.listing(list(reasons.values()))}."
+        ),
+    )
+
+
+def _changes(then: Grounds, now: Grounds) -> Iterator[tuple[str, str]]:
+    """All that could have cleared it. Where there are several, any one may have been enough."""
+    differ = then.games != now.games or then.content != now.content
+    if differ and (replaced := now.replaced - then.replaced):
+        yield "corrected", f"corrected records replaced {wording.count(replaced, 'game')}"
+    elif then.games == now.games and then.content and differ:
+        yield "corrected", "games that raised it were corrected, extended or read in another way"
+    if now.games < then.games:
+        gone, aside = then.games - now.games, now.set_aside > then.set_aside
+        fate = "set aside" if aside else "moved to another rule or day, or joined to others"
+        games = wording.count(gone, "game that raised it was", "games that raised it were")
+        yield "games_set_aside" if aside else "games_moved", f"{games} {fate}"
+    elif now.games > then.games:
+        more = wording.count(now.games - then.games, "more game")
+        yield "games_added", f"the days that raised it gained {more}"
+    if now.forgotten > then.forgotten:
+        players = wording.count(now.forgotten - then.forgotten, "player was", "players were")
+        yield "forgotten", f"{players} forgotten"
+    if then.alpha != now.alpha:
+        yield "alpha", f"alpha changed from {then.alpha:g} to {now.alpha:g}"
+    for key in sorted(then.settings | now.settings):
+        if then.settings.get(key) != now.settings.get(key):
+            yield key, f"the setting {key} changed"
+    if then.release != now.release:
+        yield "release", f"diceaudit changed from release {then.release} to {now.release}"
