@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 SHORTEST_GAME = 8
 """Fewer rolls than this are no sign of a game of their own."""
+SHORT_GAME = 20
 
 
 class IndexUse(Enum):

@@ -27,8 +27,9 @@ class Ordering:
         """Each roll once, with its `index` from 1 and, where times are known, its `moment`."""
         _add_moments(batch)
         ids, use = len(batch.ids), self.conventions.index
-        if "roll_index" in batch and use is not IndexUse.NOTHING and self.table.names_games:
-            batch = reuse.at_restarts(batch, self.table.scope)
+        counters = ["order"] if use is IndexUse.NOTHING else ["roll_index", "order"]
+        if self.table.names_games and (counter := next((c for c in counters if c in batch), "")):
+            batch = reuse.at_restarts(batch, counter, self.table.scope)
         if "roll_index" in batch and use in (IndexUse.ROUNDS, IndexUse.NOTHING):
             if use is IndexUse.ROUNDS:
                 batch.with_column("order", batch["roll_index"])
@@ -86,8 +87,7 @@ class Ordering:
         if table.scope:
             reuse.count_scopes(batch, table.scope, counted, self.signs)
         if table.ids_may_recur and not counted.all():
-            timed = _timed(batch) | (not table.names_games)
-            breaks = reuse.breaks(batch, ~counted, timed)
+            breaks = reuse.breaks(batch, ~counted, ~_timed(batch) & table.names_games)
             if table.splits_ids:
                 batch = batch.cut(breaks)
             else:
@@ -96,7 +96,8 @@ class Ordering:
                     self.remarks.add(remark, batch["line"][1:][fresh])
                     batch, breaks = batch.cut(fresh), breaks & ~fresh
                 reuse.count_pieces(batch, breaks, self.signs)
-                self.signs.add(pauses=(breaks & reuse.pauses(batch)).sum())
+                if breaks.any():
+                    self.signs.add(pauses=(breaks & reuse.pauses(batch)).sum())
         renamed = table.splits_ids or len(batch.ids) > ids
         return reuse.named(batch, table.splits_ids) if renamed else batch
 

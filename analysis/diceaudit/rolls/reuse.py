@@ -8,38 +8,38 @@ from numpy.typing import NDArray
 
 from diceaudit.rolls import people
 from diceaudit.rolls.columns import flags
-from diceaudit.rolls.conventions import SHORTEST_GAME, Signs
-from diceaudit.rolls.dates import DAY, NO_TIME
+from diceaudit.rolls.conventions import SHORT_GAME, SHORTEST_GAME, Signs
+from diceaudit.rolls.dates import NO_TIME, SECOND
 from diceaudit.rolls.game_rows import GameRows, Mask
 from diceaudit.rolls.repeats import alike
 
 Ints = NDArray[np.int64]
 
-LONG_PAUSE_HOURS = 6
+LONG_PAUSE_HOURS, SHORT_PAUSE_MINUTES = 6, 20
 _FEWEST_CLASHES = 3
 _LEEWAY = 4
 """Games may open this far apart, for lost rolls or a longer set-up."""
 
 
-def at_restarts(batch: GameRows, scope: str) -> GameRows:
-    """Cuts where the index starts again with other rolls, as the rows or else the times run."""
-    index = batch["roll_index"]
+def at_restarts(batch: GameRows, name: str, scope: str) -> GameRows:
+    """Cuts where the index or round starts again with other rolls, as the rows or else the times run."""
+    index = batch[name]
     steps = np.diff(index)
     if not (batch.continues & (steps <= 0)).any():
         return batch
     backwards = batch.count_steps(steps < 0) > batch.count_steps(steps > 0)
-    batch = _cut_at_restarts(batch, batch.turned(backwards), scope)
+    batch = _cut_at_restarts(batch, batch.turned(backwards), name, scope)
     if "moment" not in batch:
         return batch
-    index = batch["roll_index"]
+    index = batch[name]
     crowded = batch.lengths > batch.highest(index) - batch.lowest(index) + 1
     if not (crowded := crowded & (batch.lowest(batch["moment"]) != NO_TIME)).any():
         return batch
-    return _cut_at_restarts(batch, batch.sorting(batch["moment"] * batch.per_row(crowded)), scope)
+    return _cut_at_restarts(batch, batch.sorting(batch["moment"] * batch.per_row(crowded)), name, scope)
 
 
-def _cut_at_restarts(batch: GameRows, order: Ints, scope: str) -> GameRows:
-    index = batch["roll_index"][order]
+def _cut_at_restarts(batch: GameRows, order: Ints, name: str, scope: str) -> GameRows:
+    index = batch[name][order]
     falls = np.diff(index) < 0
     opens = index[1:] <= batch.per_row(batch.lowest(index))[1:] + _LEEWAY
     count = batch.count_steps(falls)
@@ -50,8 +50,8 @@ def _cut_at_restarts(batch: GameRows, order: Ints, scope: str) -> GameRows:
     if not cut.any():
         return batch
     # An export that was pasted in twice starts again too, with the same rolls.
-    by_index = batch.sorting(batch["roll_index"])
-    again = np.flatnonzero(batch.continues & (np.diff(batch["roll_index"][by_index]) == 0))
+    by_index = batch.sorting(batch[name])
+    again = np.flatnonzero(batch.continues & (np.diff(batch[name][by_index]) == 0))
     differ = again[~alike(batch, by_index[again], by_index[again + 1])]
     repeats, clashes = (np.bincount(batch.game[at], minlength=len(cut)) for at in (again, differ))
     cut &= (clashes >= _FEWEST_CLASHES) & (clashes >= repeats / 2)
@@ -59,23 +59,36 @@ def _cut_at_restarts(batch: GameRows, order: Ints, scope: str) -> GameRows:
     return batch.taken(np.where(within, order, np.arange(len(order)))).cut(falls & within[1:])
 
 
-def pauses(batch: GameRows) -> Mask:
+def pauses(batch: GameRows, minutes: int = 60 * LONG_PAUSE_HOURS) -> Mask:
     if "moment" not in batch:
         return np.zeros(len(batch.continues), np.bool_)
     moment = batch["moment"]
-    return np.asarray((np.diff(moment) >= LONG_PAUSE_HOURS * DAY // 24) & (moment[:-1] != NO_TIME))
+    return np.asarray((np.diff(moment) >= minutes * 60 * SECOND) & (moment[:-1] != NO_TIME))
 
 
-def breaks(batch: GameRows, unnumbered: Mask, timed: Mask) -> Mask:
-    """The steps at which another game may begin: a long pause, or else other lines between."""
+def breaks(batch: GameRows, unnumbered: Mask, untimed: Mask) -> Mask:
+    """The steps at which another game may begin.
+
+    That is a long pause or, between two long runs of rolls, a shorter one. In `untimed` games it
+    is other lines between two runs.
+    """
     found = pauses(batch)
-    if not timed.all():
-        apart = (np.abs(np.diff(batch["line"].astype(np.int64))) > 1) & batch.continues
-        if (apart := apart & ~batch.per_row(timed)[1:]).any():
-            pieces = batch.cut(apart)
-            long = pieces.per_row(pieces.lengths >= SHORTEST_GAME)
-            found = found | (apart & long[1:] & long[:-1])
-    return np.asarray(found & batch.continues & batch.per_row(unnumbered & _sound(batch))[1:])
+    if "moment" in batch:
+        found = found | _between_runs(batch, pauses(batch, SHORT_PAUSE_MINUTES), SHORT_GAME)
+    if untimed.any():
+        apart = np.abs(np.diff(batch["line"].astype(np.int64))) > 1
+        found = found | _between_runs(batch, apart & batch.per_row(untimed)[1:], SHORTEST_GAME)
+    if not (found := found & batch.continues).any():
+        return found
+    return np.asarray(found & batch.per_row(unnumbered & _sound(batch))[1:])
+
+
+def _between_runs(batch: GameRows, steps: Mask, rolls: int) -> Mask:
+    if not (steps := steps & batch.continues).any():
+        return steps
+    pieces = batch.cut(steps)
+    long = pieces.per_row(pieces.lengths >= rolls)
+    return np.asarray(steps & long[1:] & long[:-1])
 
 
 def new_players(batch: GameRows, at: Mask) -> Mask:

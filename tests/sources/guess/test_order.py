@@ -268,6 +268,18 @@ def test_a_room_whose_index_starts_again_is_several_games_with_lasting_ids(read,
     assert f"A@{rows[120]['at'].isoformat()}" in nights[1]
 
 
+def test_rounds_that_start_again_are_another_game(read):
+    rows = season(games=4)
+    result = read(text(rows, game_id=room, round=lambda row: (row["n"] + 3) // 4, seat="seat"))
+    assert sorted(result.totals.values()) == sorted(truth(rows).values())
+
+
+def test_a_room_that_is_used_again_within_the_hour_is_asked_about(read):
+    rows = season(apart=5400)
+    apart, _ = answers(read, text(rows, game_id=lambda row: "A", rolled_at="at"))
+    assert list(apart.totals.values()) == list(truth(rows).values())
+
+
 def test_without_times_a_reused_id_is_numbered_but_a_second_copy_is_no_game(read):
     rows = season(games=4)
     result = read(text(rows, game_id=room, roll_index="n"))

@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from diceaudit.rolls.conventions import SHORTEST_GAME
+from diceaudit.rolls.conventions import SHORT_GAME, SHORTEST_GAME
 from diceaudit.rolls.remarks import Remarks
 from diceaudit.rolls.values import wholes
 from diceaudit.sources.column_names import AT_BREAKS, words_of
@@ -20,8 +20,8 @@ from diceaudit.sources.guess.tidy import option
 from diceaudit.sources.tables.raw import TextRow
 
 SPLIT = f"--column game_id={AT_BREAKS}"
-_SURE_GAME, _LIKELY_GAME = 40, 20
-"""Rolls in each of two blocks, or of several, that make them look like games."""
+_SURE_GAME = 2 * SHORT_GAME
+"""Rolls in each of just two blocks that make them look like games."""
 _FEWEST_CLASHES = 3
 _AN_ID = re.compile(r"\b(id|uuid|guid|code|key|ref|lobby|table|room)$")
 
@@ -83,7 +83,7 @@ def _are_games(rows: list[TextRow], starts: list[int], rolls: int) -> bool:
     """Whether the blocks are as long as games, and not rounds or the halves of one game."""
     blocks = np.searchsorted(starts, [row.line for row in rows], side="right")
     sizes = np.sort(np.bincount(blocks)) * rolls / len(rows)
-    return bool(sizes[-2] >= _SURE_GAME or (len(sizes) > 2 and np.median(sizes) >= _LIKELY_GAME))
+    return bool(sizes[-2] >= _SURE_GAME or (len(sizes) > 2 and np.median(sizes) >= SHORT_GAME))
 
 
 def _after_gaps(rows: list[TextRow]) -> list[int]:

@@ -198,7 +198,7 @@ def is_serial(column: SampledColumn, roles: Roles) -> bool:
         return False
     numbers = wholes(pa.array(column.cells, pa.string()))
     games = roles.game.cells if roles.game else [""] * len(numbers)
-    return numbers.min() >= 0 and len(set(zip(games, numbers, strict=True))) > len(numbers) / 2
+    return numbers.min() >= 0 and len(set(zip(games, numbers, strict=True))) > 0.4 * len(numbers)
 
 
 def _column_called(table: TidiedTable, header: str) -> SampledColumn | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from diceaudit.rolls.clocks import GAPS_TO_TELL
-from diceaudit.rolls.conventions import SHORTEST_GAME, Conventions, IndexUse, Setbacks, Signs
+from diceaudit.rolls.conventions import SHORT_GAME, SHORTEST_GAME, Conventions, IndexUse, Setbacks, Signs
 from diceaudit.rolls.reuse import LONG_PAUSE_HOURS
 from diceaudit.rules import Dice
 from diceaudit.sources.column_names import AT_BREAKS, column_option
@@ -11,7 +11,8 @@ from diceaudit.sources.tables.index_use import Index
 from diceaudit.sources.tables.layout import TableLayout
 from diceaudit.sources.tables.raw import RawTable
 
-_LONG_GAME, _SHORT_GAME = 50, 20
+_LONG_GAME = 50
+_FEWEST_COARSE_REPEATS = 5
 
 
 @dataclass(frozen=True)
@@ -74,9 +75,11 @@ def _logs_twice(signs: Signs, layout: TableLayout) -> bool:
     Two true rolls share a second about half as often as they fall a second apart. If those
     that do are all alike, the dice are seeded by the clock, and that must not be mended away.
     """
-    if signs["times_with_seconds"] < max(SHORTEST_GAME, signs["times_apart"] / 2):
-        return False
     unlike = signs["ties_unlike"]
+    if signs["times_apart"] < SHORTEST_GAME:
+        return False
+    if signs["times_with_seconds"] < signs["times_apart"] / 2:
+        return not unlike and signs["ties_alike"] >= _FEWEST_COARSE_REPEATS
     true_ties = max(signs["times_a_second_apart"] / 2, unlike)
     odds_of_a_repeat = 1 / max(len((layout.dice or Dice()).totals) - 3, 1)
     return signs["ties_alike"] > 2 * (true_ties - unlike) + 4 * unlike * odds_of_a_repeat
@@ -94,7 +97,7 @@ def _games_in(signs: Signs, parted_by: str) -> float:
     """
     seconds, whole = signs.seen(parted_by), signs[f"{parted_by}_whole"]
     usual = 0.75 * signs[f"{parted_by}_rolls"] / whole if whole >= 3 else _LONG_GAME
-    long = sum(count for rolls, count in seconds.items() if rolls >= max(usual, _SHORT_GAME))
+    long = sum(count for rolls, count in seconds.items() if rolls >= max(usual, SHORT_GAME))
     return long / max(seconds.total(), 1)
 
 
@@ -112,12 +115,12 @@ def _refuse_shared_ids(raw: RawTable, layout: TableLayout, signs: Signs) -> None
 def _on_breaks(raw: RawTable, layout: TableLayout, signs: Signs) -> list[str]:
     pause = f"pause of {LONG_PAUSE_HOURS} hours or more"
     if layout.splits_ids:
-        return [f"A game begins at each break within an id: a {pause}, or other lines between."]
+        return [f"A game begins at each break within an id, such as a {pause}."]
     if not signs.seen("breaks") or _one_die(layout):
         return []
     game = layout.headers.get("game_id", "")
     split = column_option("game_id", f"{game}+{AT_BREAKS}" if game else AT_BREAKS)
-    where, doubtful = f"a {pause}" if signs["pauses"] else "other lines", _games_in(signs, "breaks")
+    where, doubtful = f"a {pause}" if signs["pauses"] else "a break", _games_in(signs, "breaks")
     if doubtful >= 0.5 and "game_id" not in layout.said and (game or layout.dice):
         raise raw.ask(
             f"under one {game!r}, a game's worth of rolls comes before and after {where}"
