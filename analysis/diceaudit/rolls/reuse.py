@@ -11,18 +11,21 @@ from diceaudit.rolls.columns import flags
 from diceaudit.rolls.conventions import SHORT_GAME, SHORTEST_GAME, Signs
 from diceaudit.rolls.dates import NO_TIME, SECOND
 from diceaudit.rolls.game_rows import GameRows, Mask
+from diceaudit.rolls.remarks import Remarks
 from diceaudit.rolls.repeats import alike
+from diceaudit.rules import MAX_SEATS
 
 Ints = NDArray[np.int64]
 
 LONG_PAUSE_HOURS, SHORT_PAUSE_MINUTES = 6, 20
 _FEWEST_CLASHES = 3
+_LARGEST_TABLE = 6
 _LEEWAY = 4
 """Games may open this far apart, for lost rolls or a longer set-up."""
 
 
 def at_restarts(batch: GameRows, name: str, scope: str) -> GameRows:
-    """Cuts where the index or round starts again with other rolls, as the rows or else the times run."""
+    """Cuts where an index or round starts again with other rolls, by rows or else by times."""
     index = batch[name]
     steps = np.diff(index)
     if not (batch.continues & (steps <= 0)).any():
@@ -35,7 +38,9 @@ def at_restarts(batch: GameRows, name: str, scope: str) -> GameRows:
     crowded = batch.lengths > batch.highest(index) - batch.lowest(index) + 1
     if not (crowded := crowded & (batch.lowest(batch["moment"]) != NO_TIME)).any():
         return batch
-    return _cut_at_restarts(batch, batch.sorting(batch["moment"] * batch.per_row(crowded)), name, scope)
+    return _cut_at_restarts(
+        batch, batch.sorting(batch["moment"] * batch.per_row(crowded)), name, scope
+    )
 
 
 def _cut_at_restarts(batch: GameRows, order: Ints, name: str, scope: str) -> GameRows:
@@ -120,21 +125,32 @@ def count_scopes(batch: GameRows, scope: str, counted: Mask, signs: Signs) -> No
         signs.add(shared_ids=np.count_nonzero(np.bincount(clashes) >= _FEWEST_CLASHES))
         changes &= ~batch.per_row(counted)[1:]
     mixed = batch.any_step(changes)
+    in_blocks = batch.count_steps(changes) * SHORTEST_GAME < batch.lengths
+    if (mixed & ~in_blocks).any():
+        mixed &= in_blocks | ~_goes_by_seat(batch, codes)
     rows = batch.per_row(mixed) & (codes >= 0)
     keys = (batch.game[rows].astype(np.int64) << 32) + codes[rows]
     keys, lengths = np.unique(keys, return_counts=True)
     _count_parts("scopes", batch, mixed, keys >> 32, lengths, signs)
     if mixed.any():
         far = np.abs(np.diff(batch["line"].astype(np.int64))) > 1
-        in_blocks = batch.count_steps(changes) * SHORTEST_GAME < batch.lengths
         signs.add(shared_ids=(mixed & in_blocks & ~batch.any_step(far != changes)).sum())
+
+
+def _goes_by_seat(batch: GameRows, codes: Ints) -> Mask:
+    """Whether each seat at one table keeps one value, as with a player's region."""
+    seats = people.seats_of(batch, Remarks())[0]
+    slots = batch.game.astype(np.int64) * (MAX_SEATS + 1) + seats
+    held = np.zeros(len(batch.ids) * (MAX_SEATS + 1), np.int64)
+    held[slots] = codes
+    return np.asarray(batch.lowest(held[slots] == codes) & (batch.highest(seats) <= _LARGEST_TABLE))
 
 
 def _count_parts(
     name: str, batch: GameRows, parted: Mask, owner: Ints, lengths: Ints, signs: Signs
 ) -> None:
     """The lengths of games in one part, and of a second game that each of the others could hold."""
-    signs.add(**{f"{name}_whole": (~parted).sum(), f"{name}_rolls": batch.lengths[~parted].sum()})
+    signs.see(f"without_{name}", batch.lengths[~parted])
     if parted.any():
         order = np.lexsort((-lengths, owner))
         longest = np.diff(owner[order], prepend=-1) != 0

@@ -247,6 +247,11 @@ def test_players_from_two_regions_and_a_change_of_server_are_one_game(read, regi
     assert is_whole(read(text(by_time(rows := season(apart=0)), group_region=region)), rows)
 
 
+def test_a_long_game_between_regions_is_one_game(read):
+    rows = season(games=1, rolls=200)
+    assert is_whole(read(text(rows, seat="seat", region=lambda row: row["seat"] % 2)), rows)
+
+
 def test_a_room_that_comes_back_with_other_players_is_another_game(read):
     rows = season(apart=86_400, rolls=20)
     player = {"player_id": lambda row: f"u{row['game_id'] + row['seat']}"}

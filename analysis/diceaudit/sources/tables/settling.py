@@ -2,8 +2,17 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from diceaudit.rolls.clocks import GAPS_TO_TELL
-from diceaudit.rolls.conventions import SHORT_GAME, SHORTEST_GAME, Conventions, IndexUse, Setbacks, Signs
+from diceaudit.rolls.conventions import (
+    SHORT_GAME,
+    SHORTEST_GAME,
+    Conventions,
+    IndexUse,
+    Setbacks,
+    Signs,
+)
 from diceaudit.rolls.reuse import LONG_PAUSE_HOURS
 from diceaudit.rules import Dice
 from diceaudit.sources.column_names import AT_BREAKS, column_option
@@ -95,8 +104,13 @@ def _games_in(signs: Signs, parted_by: str) -> float:
 
     The parts of one game would only add up to that.
     """
-    seconds, whole = signs.seen(parted_by), signs[f"{parted_by}_whole"]
-    usual = 0.75 * signs[f"{parted_by}_rolls"] / whole if whole >= 3 else _LONG_GAME
+    seconds, whole = signs.seen(parted_by), signs.seen(f"without_{parted_by}")
+    usual = float(_LONG_GAME)
+    if seconds and whole.total() >= 3:
+        middling, longest = np.quantile(
+            list(whole), [0.5, 0.98], weights=list(whole.values()), method="inverted_cdf"
+        )
+        usual = max(0.75 * middling, longest / 2)  # It is the long games that pause.
     long = sum(count for rolls, count in seconds.items() if rolls >= max(usual, SHORT_GAME))
     return long / max(seconds.total(), 1)
 
