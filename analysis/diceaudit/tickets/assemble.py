@@ -1,7 +1,6 @@
 """Puts a ticket together from a game, the claims and whatever the store adds."""
 
 from dataclasses import dataclass, field
-from datetime import date
 
 from diceaudit import wording
 from diceaudit.errors import InputError
@@ -25,7 +24,6 @@ from diceaudit.tickets.scan import GameScan
 from diceaudit.tickets.stored.history import at_least_once
 from diceaudit.tickets.stored.peers import OtherGames
 from diceaudit.tickets.verdict import decide, escalation_threshold, too_little
-from diceaudit.verdict.model import Audit, Cohort
 
 FULL_GAME, PART_OF_A_GAME = 70, 40
 """A paste shorter than the second is also priced as part of a game as long as the first."""
@@ -119,47 +117,11 @@ def _reasons(scan: GameScan, background: Background, threshold: float) -> list[R
     holds: dict[Reason, object] = {
         "forbidden": scan.game.forbidden,
         "twin": background.twins,
-        "audit": background.audit and background.audit.verdict == "inconsistent",
+        "audit": background.audit and background.audit.bears_on_ticket,
+        "suspect": background.audit and background.audit.suspect,
         "chance": min(limits) < threshold and not scan.game.forbidden,
     }
     return [reason for reason, held in holds.items() if held]
-
-
-def audit_summary(
-    audit: Audit, ran: date, played: list[tuple[str, date | None]]
-) -> AuditSummary | None:
-    """The cohort of the first of these rules and days; or that of any other, if it has an alarm."""
-    cohorts = [
-        next((each for each in audit.cohorts if each.rule == rule and _covers(each, day)), None)
-        for rule, day in played
-    ]
-    cohort = next((each for each in cohorts if each and each.verdict == "inconsistent"), cohorts[0])
-    if cohort is None:
-        return None
-    return AuditSummary(
-        day=ran,
-        last_day=cohort.last_day,
-        verdict=cohort.verdict,
-        rule=cohort.rule,
-        games=cohort.games,
-        rolls=cohort.rolls,
-        headline=cohort.headline,
-        rules_out=cohort.rules_out,
-        example=_plainest_exclusion(cohort),
-    )
-
-
-def _plainest_exclusion(cohort: Cohort) -> str | None:
-    """The least excluded fault of the first rate listed, as in "sevens 10% rarer or commoner"."""
-    rates = [each for each in cohort.exclusions if each.excluded and each.subject]
-    alike = [each for each in rates if each.subject == rates[0].subject]
-    return alike[-1].fault.lower() if alike else None
-
-
-def _covers(cohort: Cohort, day: date | None) -> bool:
-    """An undated game belongs before the first epoch."""
-    epoch, day = cohort.epoch, day or date.min
-    return epoch is None or (epoch.start or date.min) <= day <= (epoch.end or date.max)
 
 
 def _answers(

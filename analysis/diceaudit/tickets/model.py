@@ -5,10 +5,11 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field
 
+from diceaudit.analyses.common.findings import Cause
 from diceaudit.finding import Finding
 
 Verdict = Literal["ordinary", "rare", "escalate", "insufficient"]
-Reason = Literal["forbidden", "twin", "audit", "chance"]
+Reason = Literal["forbidden", "twin", "audit", "suspect", "chance"]
 Shortage = Literal["rolls", "answers", "detail"]
 
 
@@ -211,15 +212,42 @@ class History(Finding):
     """An exact upper limit for the same, cards aside."""
 
 
+class Oddity(Finding):
+    """What is furthest from the rule in a suspect's rolls."""
+
+    rolls: int
+    event: str
+    observed: int
+    expected: float
+
+
+class SingledOut(Finding):
+    """The audit names this player, a game of theirs, or the player in another seat of this game."""
+
+    kind: Literal["player", "game", "seat"]
+    game_id: str | None = None
+    seat: int | None = None
+    oddity: Oddity | None = None
+
+
 class AuditSummary(Finding):
     day: date
     """When it ran."""
     last_day: date | None
     verdict: Literal["consistent", "inconsistent", "insufficient"]
+    cause: Cause | None
+    """Of an alarm. Only `dice` may be put to a player as a fault of the dice."""
     rule: str
     games: int
     rolls: int
     headline: str
+    look_at: str | None
+    """What to do about an alarm, for the agent."""
+    suspect: SingledOut | None
+    elsewhere: bool
+    """A few suspects carry the alarm, and the ticket is not known to be about one."""
+    bears_on_ticket: bool
+    """There is an alarm, and it may touch these rolls."""
     rules_out: str | None
     example: str | None
     """One fault that it rules out, in words for a player."""

@@ -1,7 +1,7 @@
 """What the agent should know, and the player need not read."""
 
 from diceaudit import wording
-from diceaudit.tickets.model import Ticket
+from diceaudit.tickets.model import AuditSummary, SingledOut, Ticket
 
 
 def agent_notes(ticket: Ticket) -> list[str]:
@@ -18,16 +18,20 @@ def _escalation(ticket: Ticket) -> list[str]:
             if forbidden.possible_as_excerpt:
                 note += " They are possible from the middle of a game: try --excerpt."
         else:
-            note += " Either the dice, the record or the declared rule is wrong."
+            note += (
+                " That is no proof against the dice: a lost, doubled or mistyped row does the "
+                "same, as does the wrong rule. Check the game's log first."
+            )
         notes.append(note)
     for twin in ticket.twins or ():
         source = "an earlier part of itself" if twin.itself else f"the game {twin.game_id!r}"
         notes.append(
             f"Escalate: from roll {twin.roll}, this game shares {twin.length} rolls with {source}. "
-            "Look for a reused seed, or one game exported under two ids."
+            "That is no proof against the dice: first look for rolls that were recorded twice, "
+            "such as one game under two ids, and then for a reused seed."
         )
-    if ticket.audit and "audit" in ticket.reasons:
-        notes.append(f"Escalate: the latest audit has an alarm. {ticket.audit.headline}")
+    if ticket.audit and ticket.audit.verdict == "inconsistent":
+        notes += _alarm(ticket.audit, pasted=ticket.game.id is None)
     if "chance" in ticket.reasons:
         notes.append(
             f"Escalate: by an exact bound, this is rarer than {_odds(ticket.threshold)}."
@@ -37,6 +41,38 @@ def _escalation(ticket: Ticket) -> list[str]:
         rolls = wording.listing([str(roll) for roll in ticket.game.doubled_rolls[:5]])
         notes.append(f"The same seat rolled twice running, at roll {rolls}. Check the game's log.")
     return notes
+
+
+def _alarm(audit: AuditSummary, pasted: bool) -> list[str]:
+    if audit.elsewhere:
+        return [
+            "The latest audit has an alarm that a few games or players carry, and the rest pass. "
+            + ("Get the game's id, to see if it is one." if pasted else "This is not one of them.")
+        ]
+    opening = "Escalate: the" if audit.bears_on_ticket else "The"
+    notes = [f"{opening} latest audit has an alarm. {audit.headline}"]
+    if audit.suspect:
+        notes.append(_suspect(audit.suspect))
+    if audit.cause != "dice":
+        notes.append("Do not tell the player that the dice were at fault: that is not shown.")
+    if audit.look_at and audit.look_at not in audit.headline:
+        notes.append(f"What to do: {audit.look_at}")
+    return notes
+
+
+def _suspect(suspect: SingledOut) -> str:
+    who = {
+        "player": "this player's rolls are off on their own",
+        "game": f"the game {suspect.game_id!r} is off on its own",
+        "seat": f"the player in seat {suspect.seat} is off on their own, over all their games",
+    }[suspect.kind]
+    note = f"Escalate: the latest audit finds that {who}."
+    if odd := suspect.oddity:
+        note += (
+            f" In {wording.count(odd.rolls, 'roll')}, {odd.event} came "
+            f"{wording.count(odd.observed, 'time')}, against about {wording.amount(odd.expected)}."
+        )
+    return note
 
 
 def _assumptions(ticket: Ticket) -> list[str]:

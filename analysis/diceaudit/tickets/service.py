@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from diceaudit import wording
 from diceaudit.config import Settings, load_settings
 from diceaudit.errors import InputError
+from diceaudit.machine import raise_if_machine
 from diceaudit.rolls.games import from_table
 from diceaudit.rules import Rule, parse_rule, rule_name
 from diceaudit.sources.fit import misfits
@@ -22,7 +23,7 @@ from diceaudit.store import tickets as lookups
 from diceaudit.store.connection import open_store
 from diceaudit.store.games import fetch_games
 from diceaudit.store.schema import read_meta
-from diceaudit.tickets.assemble import Background, audit_summary, build_ticket
+from diceaudit.tickets.assemble import Background, build_ticket
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.intake.arguments import read_path
 from diceaudit.tickets.intake.request import TicketRequest
@@ -32,6 +33,7 @@ from diceaudit.tickets.reply.template import ReplyTemplate, load_template
 from diceaudit.tickets.result import TicketResult
 from diceaudit.tickets.stored.history import MOST_GAMES, most_striking, player_history
 from diceaudit.tickets.twins import twin_games
+from diceaudit.tickets.wider import Concern, audit_summary
 from diceaudit.verdict.model import Audit
 from diceaudit.workspace import Workspace
 
@@ -98,7 +100,7 @@ class TicketService:
                 notes.append(f"The stored game {game_id!r} opens with these rolls: try --game.")
         if assumed and set(self._counts) - {rule_name(rule)}:
             notes.append(f"The store's games use {wording.listing(list(self._counts))}.")
-        audit = self._audit([(rule_name(rule), game.summary.day or date.max)])
+        audit = self._audit(Concern([(rule_name(rule), game.summary.day or date.max)]))
         return game, self._with_store(background, rule, audit, notes)
 
     def _stored(self, request: TicketRequest) -> tuple[ExaminedGame, Background]:
@@ -126,12 +128,13 @@ class TicketService:
         if request.player is not None:
             seat = _seat_of(request.player, game)
 
-        played = [(rule_name(game.rule), game.summary.day)]
+        played, ids = [(rule_name(game.rule), game.summary.day)], [game.record.game_id]
         if request.game is None and theirs:
-            for name, start in zip(
-                *theirs.games.select(["rule", "started_at"]).to_pydict().values(), strict=True
-            ):
-                played.append((name, start and start.date()))
+            for each in theirs.games.select(["game_id", "rule", "started_at"]).to_pylist():
+                played.append((each["rule"], each["started_at"] and each["started_at"].date()))
+                ids.append(each["game_id"])
+        table = () if request.game is None else game.record.player_ids or ()
+        audit = self._audit(Concern(played, ids, player, table))
         background = Background(
             self.settings.alpha,
             seat,
@@ -141,7 +144,7 @@ class TicketService:
             history=player_history(player, theirs, game, worst) if player and theirs else None,
             twins=self._twins(self.store, game),
         )
-        return game, self._with_store(background, game.rule, self._audit(played), notes)
+        return game, self._with_store(background, game.rule, audit, notes)
 
     def _twins(self, store: DuckDBPyConnection, game: ExaminedGame) -> list[TwinGame] | None:
         """Only games that the audit has scored under this rule can be searched."""
@@ -161,7 +164,8 @@ class TicketService:
             notes.append(
                 "The store has changed since the latest audit. A run brings it up to date."
             )
-        peers = self._samples.get(name)
+        damaged = audit and audit.cause == "record" and audit.rule == name
+        peers = None if damaged else self._samples.get(name)
         return replace(
             background, store_games=self._counts, peers=peers, audit=audit, notes=tuple(notes)
         )
@@ -176,13 +180,14 @@ class TicketService:
         try:
             audit = Audit.model_validate_json(path.read_bytes())
             ran = datetime.fromtimestamp(path.stat().st_mtime, UTC).date()
-        except (OSError, ValidationError):
+        except (OSError, ValidationError) as error:
+            raise_if_machine(error)
             return None
         # A demo run in the same folder leaves findings that are about other games.
         return (audit, ran) if audit.simulated == self.simulated else None
 
-    def _audit(self, played: list[tuple[str, date | None]]) -> AuditSummary | None:
-        return audit_summary(*self._latest_audit, played) if self._latest_audit else None
+    def _audit(self, concern: Concern) -> AuditSummary | None:
+        return audit_summary(*self._latest_audit, concern) if self._latest_audit else None
 
     @staticmethod
     def _game(store: DuckDBPyConnection, game_id: str) -> pa.Table:

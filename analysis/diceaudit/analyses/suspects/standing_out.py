@@ -49,7 +49,7 @@ def _around(scan: Scan, winners: list[Winner], own: Floats) -> tuple[Floats, Who
     earlier = np.searchsorted(rolls, rolls[first] - short / 2, "right") - 1
     later = np.searchsorted(rolls, rolls[stop] + short / 2)
     first, stop = earlier.clip(0, first), later.clip(stop, len(rolls) - 1)
-    return np.maximum(cells[stop] - cells[first], 0), spread[stop] - spread[first]
+    return np.maximum(cells[stop] - cells[first], 0), np.asarray(spread[stop] - spread[first])
 
 
 def _excess_spread(spread: Whole) -> Floats:

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import DictLoader, StrictUndefined, Template, TemplateSyntaxError
+from jinja2 import DictLoader, StrictUndefined, Template, TemplateSyntaxError, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from diceaudit import wording
@@ -21,7 +21,14 @@ _FRAME = Path(__file__).parent / "reply.md.j2"
 _PLACE_OF_CLAIMS = "{# The wording of each claim goes here. #}\n"
 ROLLS_TO_A_LINE = 10
 # The agent's notes and other games' ids never reach a template, so no reply can hold them.
-_FOR_THE_AGENT: Any = {"notes": True, "twins": {"__all__": {"game_id"}}}
+_FOR_THE_AGENT: Any = {"notes": True, "twins": {"__all__": {"game_id"}}, "audit": {"look_at"}}
+
+
+class _Withheld(dict[str, Any]):
+    """A template's `if` passes over it, but no key goes missing."""
+
+    def __bool__(self) -> bool:
+        return False
 
 
 @dataclass(frozen=True)
@@ -29,13 +36,22 @@ class ReplyTemplate:
     compiled: Template
     source: Path | None
     """None for the standard one."""
+    blames_any_alarm: bool = False
+    """It words an alarm without reading its cause, as a copy of release 0.1's does."""
 
     def render(self, ticket: Ticket, *, for_page: bool = False) -> str:
         """`for_page` asks for the part that the evidence page repeats."""
+        variables, audit = ticket.model_dump(exclude=_FOR_THE_AGENT), ticket.audit
+        if (
+            self.blames_any_alarm
+            and audit
+            and audit.cause
+            and (audit.cause != "dice" or audit.elsewhere)
+        ):
+            variables["audit"] = _Withheld(variables["audit"])
+            variables["reasons"] = ["record" if why == "audit" else why for why in ticket.reasons]
         try:
-            text = self.compiled.render(
-                ticket.model_dump(exclude=_FOR_THE_AGENT), for_page=for_page
-            )
+            text = self.compiled.render(variables, for_page=for_page)
         except Exception as error:
             if self.source is None:
                 raise
@@ -85,7 +101,9 @@ def load_template(path: Path | None) -> ReplyTemplate:
     if path is None:
         return ReplyTemplate(environment.get_template("standard"), None)
     try:
-        return ReplyTemplate(environment.from_string(path.read_text(encoding="utf-8-sig")), path)
+        tree = environment.parse(path.read_text(encoding="utf-8-sig"))
+        blames = _blames_any_alarm(tree)
+        return ReplyTemplate(environment.from_string(tree), path, blames)
     except (OSError, UnicodeDecodeError) as error:
         why = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"
         raise InputError(
@@ -93,6 +111,12 @@ def load_template(path: Path | None) -> ReplyTemplate:
         ) from error
     except TemplateSyntaxError as error:
         raise _refusal(path, error.lineno, error) from error
+
+
+def _blames_any_alarm(tree: nodes.Template) -> bool:
+    words = {node.value for node in tree.find_all(nodes.Const)}
+    words |= {node.attr for node in tree.find_all(nodes.Getattr)}
+    return "cause" not in words and bool(words & {"inconsistent", "audit"})
 
 
 def games(chance: Mapping[str, Any] | float, brief: bool = False) -> str:

@@ -1,0 +1,110 @@
+"""Only an alarm that is the dice's, and touches the ticket, tells a player that they misbehaved."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from diceaudit.finding import to_json
+from diceaudit.rolls.games import to_table
+from diceaudit.tickets.reply.template import load_template
+from diceaudit.workspace import Workspace
+from tests.analyses.test_suspects import BEST_FOUR, TOTALS, season, sevens
+from tests.tickets.support import NO_SIX, ask, work_folder
+
+FIRST_RELEASE = load_template(Path(__file__).parent / "first_release.md.j2")
+BLAME = ("did not behave", "problem with these dice")
+ALL_WELL = ("ordinary luck", "no fault", "nothing unusual", "nothing wrong")
+
+
+def says(reply, phrases):
+    return any(phrase in reply for phrase in phrases)
+
+
+@pytest.fixture(scope="module")
+def faulty(tmp_path_factory):
+    games = to_table(season(100, lambda *_: sevens(1.6)))
+    return work_folder(tmp_path_factory.mktemp("faulty"), games, "independent")
+
+
+def with_cause(faulty, folder, cause):
+    path = Workspace(shutil.copytree(faulty, folder / "work")).findings
+    findings = json.loads(path.read_text())
+    (cohort,) = findings["cohorts"]
+    cohort |= {"cause": cause, "headline": "The headline."}
+    cohort["diagnosis"]["look_at"] = "Export again."
+    if cause is None:
+        del cohort["cause"], cohort["suspects"]
+    path.write_text(json.dumps(findings))
+    return folder / "work"
+
+
+@pytest.mark.parametrize("cause", ["dice", "either", "record", None])
+def test_the_reply_follows_the_cause(faulty, tmp_path, cause):
+    folder = with_cause(faulty, tmp_path, cause)
+    ticket, reply = ask(folder, game="3", seat=1)
+    assert (ticket.verdict, ticket.reasons) == ("escalate", ["audit"])
+    assert says(reply, BLAME) == says(FIRST_RELEASE.render(ticket), BLAME) == (cause == "dice")
+    assert cause == "dice" or not says(reply, ALL_WELL)
+    assert "The headline." in ticket.notes[0]
+    assert "What to do: Export again." in ticket.notes
+    assert "Export again" not in reply
+
+    # Pasted rolls do not pass through the faulty record.
+    pasted, reply = ask(folder, rolls=NO_SIX, rule="independent")
+    assert pasted.reasons == ([] if cause == "record" else ["audit"])
+    assert says(reply, BLAME) == (cause == "dice")
+
+
+def test_an_impossible_roll_is_no_proof_against_the_dice():
+    ticket, reply = ask(rolls="6 2 8 2 5", rule="balanced")
+    assert ticket.verdict == "escalate"
+    assert "written twice or mistyped" in reply
+    assert "We do not know the cause yet" in reply
+
+
+@pytest.fixture(scope="module")
+def games():
+    def weights(number, who):
+        return BEST_FOUR if number == 20 else np.isin(TOTALS, [6, 7, 8]) if who == "u7" else 1
+
+    return season(200, weights, pool=100)
+
+
+@pytest.fixture(scope="module")
+def suspected(tmp_path_factory, games):
+    return work_folder(tmp_path_factory.mktemp("suspected"), to_table(games), "independent")
+
+
+def test_a_suspect_player_or_game_escalates_and_says_why(suspected, games):
+    ticket, reply = ask(suspected, player="u7")
+    assert {"audit", "suspect"} <= set(ticket.reasons)
+    played = sum("u7" in game.player_ids for game in games)
+    assert "singled out your own rolls" in reply
+    assert f"In {18 * played} recorded rolls" in reply
+    for request in ({"game": "20"}, {"player": games[20].player_ids[0]}):
+        ticket, reply = ask(suspected, **request)
+        assert "suspect" in ticket.reasons
+        assert "singled out the rolls of this game" in reply
+        assert any("the game '20' is off on its own" in note for note in ticket.notes)
+
+
+def test_an_opponent_learns_of_the_game_but_not_who(suspected, games):
+    shared = next(game for game in games if "u7" in game.player_ids[1:])
+    ticket, reply = ask(suspected, game=shared.game_id, seat=1)
+    assert ticket.verdict == "escalate"
+    assert ticket.audit.suspect.seat == shared.player_ids.index("u7") + 1
+    assert "u7" not in reply + to_json(ticket)
+
+
+def test_others_are_not_told_that_their_dice_were_faulty(suspected, games):
+    apart = {"u7", *games[20].player_ids}
+    game = next(game for game in games if not apart & set(game.player_ids))
+    for request in ({"game": game.game_id}, {"player": game.player_ids[0]}, {"rolls": NO_SIX}):
+        ticket, reply = ask(suspected, **request)
+        assert ticket.reasons == []
+        assert not says(reply + FIRST_RELEASE.render(ticket), BLAME)
+        assert "a few games or players" in reply
+        assert "u7" not in reply + to_json(ticket)
