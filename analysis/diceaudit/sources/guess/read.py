@@ -125,7 +125,7 @@ def _repeating_sheets(readings: list[Reading]) -> list[str]:
         sheets[reading.member] += reading.games["totals"].to_pylist()
     with_ids = {r.member for r in readings if not pc.all(r.games["named_after_file"]).as_py()}
     tiles = Tiles(chain(*sheets.values()), opening=2)
-    repeating = []
+    repeating: list[str] = []
     for name in sorted(sheets.keys() - with_ids):
         series = b"".join(sheets[name])
         others = {game for other in sheets.keys() - {name, *repeating} for game in sheets[other]}
