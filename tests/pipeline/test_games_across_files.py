@@ -42,7 +42,7 @@ def notes(site):
 
 @pytest.fixture
 def arrivals(tmp_path):
-    """The store after the files came all at once, and after they came singly in two orders."""
+    """The store after the files came all at once, and after they came singly, the last one first."""
 
     def arrivals(files, **options):
         names = list(files)
@@ -108,6 +108,12 @@ def test_an_id_that_a_spreadsheet_respelled_is_the_same_game(arrivals, clean):
     for site in arrivals({"a.csv": totals_csv(**games), "b.csv": totals_csv(**respelled)}):
         assert (site.totals(), site.sums()) == (games, clean.sums())
         assert "count once: '1.0' is '1' and 2 more." in notes(site)
+
+
+def test_a_float_that_contradicts_its_whole_number_is_a_conflict_and_the_earlier_is_kept(site):
+    site.load(site.put("b.csv", totals_csv(**{"1.0": [6, 8]})))
+    site.load(site.put("a.csv", totals_csv(_1=[6, 9])))
+    assert (site.totals(), site.ledger().conflicts.count) == ({"1": [6, 8]}, 1)
 
 
 def test_a_file_of_all_rolls_beside_a_file_for_each_game(arrivals):

@@ -34,8 +34,9 @@ class ReadOptions:
         return {name: value for name, value in vars(self).items() if value not in (None, {})}
 
     def over(self, earlier: Self) -> Self:
-        columns = earlier.columns | self.columns
-        return type(self)(**earlier.given() | self.given() | {"columns": columns})
+        given = earlier.given() | self.given()
+        given["columns"] = earlier.columns | self.columns
+        return type(self)(**given)
 
     def in_force(self, settings: object) -> Self:
         """Over those of the config. The `rule` stays the one that was given."""

@@ -210,7 +210,7 @@ def _at_a_time_of_day(one: _Timed, other: _Timed) -> bool:
 
 def _overlapping(earlier: _Timed, later: _Timed) -> tuple[int, int] | None:
     """What to add to each one's numbers, if `later` begins with rolls that `earlier` has too."""
-    start, end = (np.searchsorted(earlier.times, later.times[0], s) for s in ("left", "right"))  # type: ignore[call-overload]
+    start, end = (np.searchsorted(earlier.times, later.times[0], s) for s in ("left", "right"))
     unique = all((np.diff(each.times) > 0).all() for each in (earlier, later))
     mistyped = None
     for at in range(start, min(end, start + 1000)):

@@ -22,6 +22,8 @@ from diceaudit.store.sources import WAITING, Problem
 
 _WITH_IS_STORED = STORED.append(pa.field("is_stored", pa.bool_()))
 _STORED = ", ".join(STORED.names)
+_FIRST_MOVED = 1 << 62
+"""Stored games that change their id are numbered from here, above every record that was read."""
 _AS_THEY_ARE = [name for name in GAMES.names if name not in ("first_line", "lines", "started_at")]
 # Parquet has no timestamps in seconds, and equal times of different types hash differently.
 _DIGEST = f"hash({', '.join(_AS_THEY_ARE)}, started_at::TIMESTAMP, given_rule)"
@@ -302,7 +304,7 @@ INSERT INTO renamed SELECT record, target FROM keys JOIN aliases USING (game_id)
 UPDATE keys SET game_id = target FROM aliases WHERE keys.game_id = aliases.game_id;
 
 INSERT INTO moved
-SELECT games.* REPLACE (target AS game_id), -2, (1::BIGINT << 62) + row_number() OVER ()
+SELECT games.* REPLACE (target AS game_id), -2, {_FIRST_MOVED} + row_number() OVER ()
 FROM games JOIN aliases USING (game_id) ANTI JOIN dropped USING (game_id);
 INSERT INTO dropped
 SELECT game_id, true FROM games SEMI JOIN aliases USING (game_id) ANTI JOIN dropped USING (game_id);
@@ -348,7 +350,7 @@ SELECT * REPLACE (latest_rule AS given_rule), record < 0 AS is_stored FROM (
     UNION ALL BY NAME
     SELECT {_STORED}, record FROM incoming
 ) JOIN differing USING (game_id) JOIN origins USING (source_id)
-ORDER BY game_id, record >= 0, rank, record
+ORDER BY game_id, record >= 0, record < {_FIRST_MOVED}, rank, record
 """
 
 _RESTATED = """
