@@ -33,7 +33,7 @@ class MachineFault(IntEnum):
 
 _ADVICE = {
     MachineFault.FILE_SIZE: (
-        "A file that diceaudit was writing reached the file size limit",
+        "The disk is full as far as diceaudit may use it: a file reached the file size limit",
         "Raise it (`ulimit -f`, or LimitFSIZE under systemd)",
     ),
     MachineFault.DISK_FULL: (
