@@ -58,9 +58,10 @@ def test_it_says_what_else_holds_the_id(site):
     tickets.mkdir(parents=True)
     for name, text in [("a.html", "<b>ann</b>"), ("a.pdf", ""), ("b.html", "<b>anna</b>")]:
         (tickets / name).write_text(text)
+    (tickets / "c.json").write_text('["alone-player-ann"]')
     result = forget_player(site.root, "ann")
     assert (result.games, result.names) == (1, ["ann v bob"])
-    assert result.files == [str(tickets / "a.html"), str(tickets / "a.pdf")]
+    assert result.files == [str(tickets / name) for name in ("a.html", "a.pdf", "c.json")]
 
 
 def test_it_needs_a_store(site):

@@ -85,7 +85,8 @@ def _exchange(
 def _files_holding(reports: Path, player_id: str) -> list[str]:
     """A PDF cannot be searched, so it is taken to hold whatever its HTML holds."""
     forms = {player_id, html.escape(player_id), json.dumps(player_id, ensure_ascii=False)[1:-1]}
-    word = re.compile(rf"(?<![\w.#-])(?:{'|'.join(map(re.escape, forms))})(?![\w-])")
+    start = r"(?:(?<![\w.#-])|(?<=-player-))"  # The id of a check may end in a player's.
+    word = re.compile(rf"{start}(?:{'|'.join(map(re.escape, forms))})(?![\w-])")
     found = set()
     for file in reports.rglob("*"):
         is_text = file.suffix in (".html", ".json", ".csv", ".md", ".txt") and file.is_file()
