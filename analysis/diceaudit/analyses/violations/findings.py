@@ -29,8 +29,7 @@ IMPOSSIBLE_CHECK, FACE_CHECK, TURN_CHECK = "impossible-rolls", "false-faces", "t
 
 FOR_IMPOSSIBLE = (
     "Compare the listed games with the server's own log: look for a lost or doubled roll, a deck "
-    "rebuilt on reload, another dice mode, or several games recorded as one. A game known to be "
-    "damaged can be set aside in the config."
+    "rebuilt on reload, another dice mode, or several games recorded as one."
 )
 FOR_TURNS = (
     "This is a fault of turns or of the record, not of the odds: look for a request handled twice, "
