@@ -42,7 +42,7 @@ def notes(site):
 
 @pytest.fixture
 def arrivals(tmp_path):
-    """The store after the files came all at once, and after they came singly, the last one first."""
+    """The store after the files came at once, and after they came singly, the last one first."""
 
     def arrivals(files, **options):
         names = list(files)

@@ -15,8 +15,6 @@ from diceaudit.config import Schedule, Settings
 from diceaudit.sources.options import ReadOptions as ReadOptions
 from diceaudit.workspace import Workspace
 
-DISK_FULL_STATUS = 28
-"""How a job tells of a full disk, where it cannot even write its log."""
 REFUSAL = "refusal.txt"
 """Where a job leaves the message of an `InputError`."""
 
