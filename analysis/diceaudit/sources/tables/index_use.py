@@ -13,7 +13,7 @@ from diceaudit.sources.tables.raw import RawTable
 _OF_ROLLS = re.compile(r"roll|throw|wurf|trial")
 _OF_EVENTS = re.compile(r"seq|event|step|move|action")
 _MOST = 0.8
-_FEWEST_GAMES = 3
+_FEWEST_GAMES, _FEWEST_STEPS = 3, 4
 
 Use = tuple[Conventions, list[str]]
 """How to read the index, and the notes that say so."""
@@ -51,8 +51,10 @@ class Index:
             return replace(plain, index=IndexUse.ROUNDS), [note]
         if plain.index is IndexUse.ORDERS:
             return self._as_an_id(plain)
-        step = self._step()
-        if step == 1 and self._counts_more():
+        # Scraps of games show no pattern: their jumps stay gaps.
+        telling = self._steps() >= _FEWEST_STEPS * self.signs["games"]
+        step = self._step() if telling else 1
+        if telling and step == 1 and self._counts_more():
             note = (
                 f"{self._header!r} counts more than a game's rolls, so it only puts them in order. "
                 f"If its jumps are lost rolls, add {self._as('roll_index')}."
