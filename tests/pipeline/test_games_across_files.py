@@ -44,12 +44,12 @@ def notes(site):
 def arrivals(tmp_path):
     """The store after the files came at once, and after they came singly, the last one first."""
 
-    def arrivals(files, **options):
+    def arrivals(files):
         names = list(files)
         for number, batches in enumerate([[names], [[n] for n in names[-1:] + names[:-1]]]):
             site = Site(tmp_path / str(number))
             for batch in batches:
-                site.load(*(site.put(name, files[name]) for name in batch), **options)
+                site.load(*(site.put(name, files[name]) for name in batch))
             assert site.ledger().conflicts.count == 0
             yield site
 
