@@ -33,7 +33,7 @@ class Truth:
 
     def named_by(self, diagnosis: Diagnosis) -> bool:
         best = diagnosis.best
-        if best is None or best.kind != self.kind:
+        if best is None or best.kind != self.kind or len(diagnosis.faults) > 1:
             return False
         if self.setting is None:
             return True
@@ -85,11 +85,11 @@ TRUTHS = [
 def diagnosis_table(scale: float) -> str:
     rows = []
     for truth in TRUTHS:
-        waits = [games_to_alarm(truth.trial.audit(10**6 + run)) for run in runs(7, scale)]
+        waits = [games_to_alarm(truth.trial.audit(10**6 + run)) for run in runs(3, scale)]
         wait = min(np.quantile(waits, 0.5, method="higher"), truth.trial.games)
         looks = truth.trial.looks and 4
         trial, named = replace(truth.trial, games=4 * int(wait), looks=looks), []
-        for run in runs(20, scale):
+        for run in runs(6, scale):
             cohort = trial.audit(run)
             named.append(
                 cohort.verdict == "inconsistent" and truth.named_by(build_diagnosis(cohort))

@@ -148,11 +148,11 @@ def test_a_naive_shuffle_and_then_independent_dice_are_both_named_and_dated():
         ),
         (
             "balanced",
-            [(None, 2), ("sattolo-shuffle:share=0.6", 2), ("sattolo-shuffle", 3)],
-            [("sattolo-shuffle", 3, None)],
+            [(None, 2), ("repeat-weight:weight=0.5", 2), ("repeat-weight:weight=0.1", 3)],
+            [("repeat-weight", 3, None)],
         ),
     ],
-    ids=["mended-first", "same-checks", "one-unknown", "one-fault-spreading"],
+    ids=["mended-first", "same-checks", "one-unknown", "one-fault-growing"],
 )
 def test_faults_are_counted_rightly(rule, parts, expected):
     faults = diagnosed(rule, *parts).faults

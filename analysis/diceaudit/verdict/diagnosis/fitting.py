@@ -21,8 +21,6 @@ from diceaudit.verdict.diagnosis.seeds import seed_candidate
 WANTED_NATS = 400
 """The sample for rivals is sized to hold about this much of the evidence."""
 FEWEST_SAMPLED, MOST_SAMPLED_ROLLS = 1_500, 1_500_000
-SHARE_OF_THE_LEAD = 0.5
-"""A rival must win this share of the leading check's evidence, scaled down to the sample."""
 ABOUT_PEOPLE = ("groups", "benefit")
 
 
@@ -39,8 +37,7 @@ def fit_rivals(data: JudgedCohort, days: slice) -> Fit:
     named = find_suspects(data).suspects.games if carried_by_suspects(data) else []
     games = data.games.named(named[:FEWEST_SAMPLED]) if named else _sample(data, days)
     read = 1 if named else len(games) / data.sums["games"][days].sum()
-    to_win = SHARE_OF_THE_LEAD * read * lead.log_peak if lead else 0
-    ranking = rank_rivals(data.rule, games, data.settings, to_win)
+    ranking = rank_rivals(data.rule, games, data.settings, read * lead.log_peak if lead else 0)
     rivals, best = ranking.rivals, ranking.best
     # Dice with few outcomes make twins too, so a rival that forecasts the rolls comes first.
     if best is None or best.kind == "shared-number":

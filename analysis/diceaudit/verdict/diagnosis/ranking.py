@@ -1,7 +1,8 @@
 """Ranks every rival, and decides whether the best one accounts for the rolls."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -26,6 +27,8 @@ from diceaudit.verdict.diagnosis.weights import weight_candidates
 SHARE_TO_EXPLAIN = 0.8
 """A mistake must win this share of what the strongest general check wins, less `SLACK` nats."""
 SLACK = 3.0
+SHARE_OF_THE_LEAD = 0.5
+"""Any rival must win this share of the leading check's evidence, which may need the store."""
 FEWEST_STRUCK = 3
 """Nearly any rule can be fitted to an odd game or two."""
 
@@ -37,27 +40,38 @@ class RivalRanking:
 
 
 def rank_rivals(
-    declared: Rule, games: pa.Table, settings: Settings, to_win: float = 0.0
+    declared: Rule, games: pa.Table, settings: Settings, lead_nats: float = 0.0
 ) -> RivalRanking:
-    """`to_win` is the least log ratio that would account for checks that a sample cannot repeat."""
+    """`lead_nats` is the part of the leading check's evidence that these games should hold."""
     column = games.schema.get_field_index("started_at")
     undated = games.set_column(column, "started_at", pa.nulls(len(games), pa.timestamp("s")))
-    sample, sums = RivalSample(declared, undated), _sums(declared, undated, settings)
-    candidates = [
-        *rule_candidates(sample, settings.alpha),
-        *face_candidates(sample, settings.alpha),
-        *shuffle_candidates(sample),
-        *weight_candidates(sample, sums, settings.alpha),
-    ]
+    sample = RivalSample(declared, undated)
+    sums = cache(lambda: _sums(declared, undated, settings))
+    rivals = _ranked(
+        *rule_candidates(sample, settings.alpha), *face_candidates(sample, settings.alpha)
+    )
+    first = rivals[0]
+    # A rule that wins all that the lead does, and passes, leaves nothing for the slower rivals.
+    outright = first.rule and first.score.share == 1 and first.score.log_ratio >= lead_nats
+    if outright and _explains(first, sample, sums, settings):
+        return RivalRanking(rivals, first)
+    weights = weight_candidates(sample, sums(), settings.alpha)
+    best, *_ = rivals = _ranked(*rivals, *shuffle_candidates(sample), *weights)
+    if (outright and best is first) or best.score.log_ratio < SHARE_OF_THE_LEAD * lead_nats:
+        return RivalRanking(rivals, None)
+    return RivalRanking(rivals, best if _explains(best, sample, sums, settings) else None)
+
+
+def _ranked(*candidates: Candidate) -> list[Candidate]:
     by_name: dict[str, Candidate] = {}
     for candidate in sorted(candidates, key=lambda one: -one.merit):
         by_name.setdefault(candidate.name, candidate)
-    best, *_ = rivals = list(by_name.values())
-    explained = best.score.log_ratio >= to_win and _explains(best, sample, sums, settings)
-    return RivalRanking(rivals, best if explained else None)
+    return list(by_name.values())
 
 
-def _explains(best: Candidate, sample: RivalSample, sums: Sums, settings: Settings) -> bool:
+def _explains(
+    best: Candidate, sample: RivalSample, sums: Callable[[], Sums], settings: Settings
+) -> bool:
     """A forecast must pass the audit itself. Any other must leave no stronger sign unexplained."""
     score = best.score
     if best.merit < -np.log(settings.alpha) or score.impossible_rolls or best.misfit:
@@ -73,7 +87,7 @@ def _explains(best: Candidate, sample: RivalSample, sums: Sums, settings: Settin
             return False
         if score.share == 1:
             return True
-    checks = evidence_from_sums(sample.declared, sums).checks
+    checks = evidence_from_sums(sample.declared, sums()).checks
     strongest = max((check.log_peak for check in checks if check.family != "rivals"), default=0)
     return score.log_ratio >= SHARE_TO_EXPLAIN * strongest - SLACK
 
