@@ -63,7 +63,7 @@ def _sharing(dice: Dice, chance: float) -> FaceMistake:
         f"shared-number:chance={chance:g}",
         f"a second die that reuses the first one's random number on {wording.percent(chance)} of "
         "rolls",
-        reduce(np.convolve, [die] * (dice.count - 2), two),
+        reduce(np.convolve, [die] * (dice.count - 2), two.astype(float)),
         pairs.ravel() if dice.has_pairs else np.empty(0),
     )
 

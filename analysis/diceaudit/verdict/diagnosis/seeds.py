@@ -108,7 +108,7 @@ def _own_shape(
 def _groups(openings: list[SharedStretch], games: dict[str, Played]) -> list[list[Played]]:
     """The games that open alike, each group in order of start."""
     first: dict[str, str] = {}
-    members = defaultdict(set)
+    members: dict[str, set[str]] = defaultdict(set)
     for twin in openings:
         first[twin.game_id] = first.get(twin.earlier_game_id, twin.earlier_game_id)
         members[first[twin.game_id]] |= {twin.game_id, twin.earlier_game_id}

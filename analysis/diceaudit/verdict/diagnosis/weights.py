@@ -46,7 +46,8 @@ class _Trials:
         trials = coo_array(
             (np.ones(len(columns)), (self.games, columns)), (self.game_count, len(values))
         )
-        return values, trials.tocsr(), np.bincount(self.games, self.hits, self.game_count)
+        hits = np.bincount(self.games, self.hits, self.game_count).astype(float)
+        return values, trials.tocsr(), hits
 
     def by_game(self, weight: float) -> Floats:
         values, trials, hits = self._by_chance
