@@ -23,9 +23,7 @@ def what_is_off(data: JudgedCohort, days: slice) -> tuple[str, Rate | None]:
     if twins.games and lead and lead.checks.kind != "twins":
         sentences.append(twins_sentence(twins))
     if carried_by_suspects(data):
-        return " ".join(
-            [suspects, *sentences, "Without them, the other games raise no alarm."]
-        ), None
+        return " ".join([suspects, *sentences, "The other games raise no alarm."]), None
     if lead and not (suspects and lead.family == "suspects"):
         sentence, effect = _of_check(data, lead, days)
         sentences.append(sentence or ("" if sentences else TOGETHER))

@@ -138,7 +138,7 @@ def _weighted(event: Event, trials: dict[Marks, _Trials], alpha: float) -> Candi
         if (others - 1) * (weight - 1) < 0 and gained.sum() > FITTED_PENALTY:
             weights[event.elsewhere], penalty = others, penalty + FITTED_PENALTY
             score = Score.of_games(score.by_game + gained)
-            label += f", made up for by {others:.2f} on the other rolls"
+            label += ", made up for on the other rolls"
 
     def forecast(batch: Batch) -> Floats:
         factors = np.ones_like(batch.replay.chances)
