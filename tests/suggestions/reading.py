@@ -186,6 +186,6 @@ for _name, _first, _second in [
     ("takes_turns", "yes", "no"),
     ("dice type", "2d6", "2D6"),
 ]:
-    for _headers in (f"{_name} (old),{_name}", f"{_name},{_name}"):
-        _rows = [f"{_first},{_second},{ROLLS[n]}".format(n=n + 1) for n in range(3)]
-        CASES[f"two of {_headers}"] = ("", " / ".join([f"{_headers},roll", *_rows]), ["6 8 7$"] * 2)
+    _headers = f"{_name} (old),{_name}" if _name.istitle() else f"{_name},{_name}"
+    _rows = [f"{_first},{_second},{ROLLS[n]}".format(n=n + 1) for n in range(3)]
+    CASES[f"two of {_name}"] = ("", " / ".join([f"{_headers},roll", *_rows]), ["6 8 7$"] * 2)

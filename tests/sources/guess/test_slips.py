@@ -23,7 +23,8 @@ def test_a_bad_roll_is_a_gap_with_a_note(read, cell):
 
 
 @pytest.mark.parametrize(
-    ("right", "wrong"), [("1,3,2,", "1,3rd,2,"), ("1,3,2,", "1,3,22,"), ("18:03", "18:O3")]
+    ("right", "wrong"),
+    [("1,3,2,", "1,3rd,2,"), ("1,3,2,", "1,,2,"), ("1,3,2,", "1,3,22,"), ("18:03", "18:O3")],
 )
 def test_so_is_a_bad_turn_seat_or_time(read, right, wrong):
     result = read(SHEET.format(roll=7).replace(right, wrong))

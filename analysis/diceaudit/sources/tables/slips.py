@@ -28,6 +28,7 @@ from diceaudit.rolls.columns import encoded, whole_column
 from diceaudit.rolls.game_rows import Mask
 from diceaudit.rolls.strays import CELLS_CHECK, FACES_CHECK, are_stray
 from diceaudit.rolls.validate import BAD_CELL, BAD_ROW, NO_SUCH_FACE, first_few
+from diceaudit.rolls.values import BLANK
 from diceaudit.rules import Dice, parse_rule
 from diceaudit.rules.dice import MAX_TOTAL
 from diceaudit.sources.contract import Inspection, Reading, SetAside
@@ -130,6 +131,9 @@ class Slips:
             if dice:
                 wrong = cannot_show(dice, total, die1, die2) & (total > 0) & (slips == 0)
                 unshown |= wrong if len(kinds) == 1 else wrong & (kind_of == number)
+        if not self._export and "roll_index" in rows.column_names:
+            unnumbered = (rows["roll_index"].to_numpy() == BLANK) & (total > 0)
+            slips = np.where(unnumbered & (slips == 0) & ~unshown, np.uint8(BAD_CELL), slips)
         game, ids = _games_of(rows, assembler.name)
         with self._lock:
             self._games, self._rolls = self._games + len(ids), self._rolls + len(rows)
@@ -240,7 +244,7 @@ class _Batch:
 
     def _reason(self, row: int, dice: Dice | None) -> str:
         if self.slips[row] or dice is None:
-            return str(self._faults[row].as_py())
+            return str(self._faults[row].as_py() or "The roll has no number. Fill it in.")
         face = max(self._die1[row], self._die2[row]) if self._die2[row] else 0
         likely = other_dice(self.counts(self.game[row]), dice)
         return why_not_shown(dice, self._total[row], face, likely, self._named)
