@@ -92,6 +92,12 @@ class Slips:
         """The dice whose false faces become gaps. None in the first reading, which makes none."""
         self._begin()
 
+    def _begin(self) -> None:
+        self._games = self._rolls = 0
+        self._surveys: defaultdict[Dice, _Survey] = defaultdict(_Survey)
+        self._unreadable: list[SetAside] = []
+        self._gaps = Counter[tuple[int, str]]()
+
     def before(self, assembler: Assembler) -> Assembler:
         """Starts a reading."""
         self._begin()
@@ -156,12 +162,6 @@ class Slips:
             (cell,) = batch.described(first, None if slips[first[0]] else kinds[kind_of[first[0]]])
             self._gaps[batch.lines[first[0]], f"{cell.place}. {cell.reason}"] += int(gaps.sum())
         return _without(rows, gaps)
-
-    def _begin(self) -> None:
-        self._games = self._rolls = 0
-        self._surveys: defaultdict[Dice, _Survey] = defaultdict(_Survey)
-        self._unreadable: list[SetAside] = []
-        self._gaps = Counter[tuple[int, str]]()
 
     def _of_own_dice(self) -> dict[Dice, _Survey]:
         return {
