@@ -18,7 +18,9 @@ _MOST_EFFECTS = 6
 def diagnosis_blocks(cohort: Cohort, tables: PageTables) -> list[Block]:
     faults = cohort.diagnosis.faults if cohort.diagnosis else []
     blocks: list[Block] = [_faults_table(faults)] if len(faults) > 1 else [*_effects_figure(cohort)]
-    if cohort.best_fit:
+    # Decks and shuffles are no rivals to show beside a loaded die.
+    loaded = cohort.one_die and (cohort.best_fit or "").startswith("total-weight")
+    if cohort.best_fit and not loaded:
         blocks.append(tables["rivals"])
     elif present(tables, "rivals") and not cohort.one_die:
         blocks.append(folded("Rules that do not explain it", tables["rivals"]))
