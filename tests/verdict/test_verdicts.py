@@ -139,9 +139,9 @@ def test_twins_are_listed_with_where_they_match():
         ("balanced", "sattolo-shuffle", "sattolo-shuffle", "swap with itself"),
         ("independent", "rounded-faces", "rounded-faces", "rounding"),
         ("independent", "flat-totals:top=11", "flat:top=11", "one random draw"),
-        ("independent", "undo-redraw", None, "who is rolling"),
-        ("balanced", "same-seed", None, "seeded"),
-        ("balanced", "skipped-shuffle:chance=0.2", None, "shuffle"),
+        ("independent", "undo-redraw", "undo-redraw:seat=1,total=7", "who is rolling"),
+        ("balanced", "same-seed", "same-seed", "seeded"),
+        ("balanced", "skipped-shuffle:chance=0.2", "skipped-shuffle", "shuffle"),
     ],
 )
 def test_the_diagnosis_names_the_cause_or_says_that_no_rival_does(rule, defect, best_fit, advice):
@@ -156,7 +156,7 @@ def test_dice_recorded_in_order_of_size_are_blamed_on_the_record():
         replace(game, die1=np.maximum(game.die1, game.die2), die2=np.minimum(game.die1, game.die2))
         for game in from_table(played("independent", 10))
     ]
-    assert "order of size" in audited(to_table(games), "independent").diagnosis.look_at
+    assert "--sorted-dice" in audited(to_table(games), "independent").headline
 
 
 def test_two_dice_that_lean_opposite_ways_are_told_apart_from_a_sound_one():
@@ -171,7 +171,11 @@ def test_two_dice_that_lean_opposite_ways_are_told_apart_from_a_sound_one():
         "even": "inconsistent",
         "fair": "consistent",
     }
-    assert {check.id for check in cohort.checks if check.alarm} == {"each-die", "evenness"}
+    assert {check.id for check in cohort.checks if check.alarm} == {
+        "each-die",
+        "evenness",
+        "games-alone",
+    }
     assert (cohort.seats, cohort.fit.pairs) == (None, None)
 
 

@@ -3,10 +3,10 @@
 from diceaudit import wording
 from diceaudit.analyses.common.cohort import CohortData
 from diceaudit.analyses.common.volume import why_unscored
-from diceaudit.verdict.cause.explain import Alarm
+from diceaudit.verdict.cause.explain import Explained
 
 
-def caveats(data: CohortData, assumed_games: int, alarm: Alarm | None) -> list[str]:
+def caveats(data: CohortData, assumed_games: int, alarm: Explained | None) -> list[str]:
     found, games = [], data.count("games")
     if alarm and alarm.cause == "dice":
         found += [

@@ -13,7 +13,7 @@ from diceaudit.analyses.violations.findings import remnant_sentence
 from diceaudit.analyses.violations.unused import is_remnant
 from diceaudit.rules import parse_rule
 from diceaudit.stats.evidence import LOG_10
-from diceaudit.verdict.cause.explain import Alarm
+from diceaudit.verdict.cause.explain import Explained
 from diceaudit.verdict.cohorts import JudgedCohort, epoch_phrase
 from diceaudit.verdict.diagnosis.sentences import often
 from diceaudit.verdict.model import Cohort, Exclusion
@@ -28,7 +28,7 @@ def rule_phrase(rule: str) -> str:
     return f"the {rule} rule"
 
 
-def cohort_headline(data: JudgedCohort, alarm: Alarm | None) -> str:
+def cohort_headline(data: JudgedCohort, alarm: Explained | None) -> str:
     phrase = rule_phrase(data.games.rule)
     if not alarm and is_remnant(data):
         return f"Too many games were set aside to say whether the dice follow {phrase}."

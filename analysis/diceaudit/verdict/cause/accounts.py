@@ -14,7 +14,7 @@ from diceaudit.rules.base import Floats
 from diceaudit.rules.deck import Deck
 from diceaudit.rules.memoryless import Flat, Independent
 from diceaudit.verdict.cause import kinds
-from diceaudit.verdict.cause.decks import Slips
+from diceaudit.verdict.cause.decks import SlipRates
 from diceaudit.verdict.cause.kinds import Kind
 from diceaudit.verdict.cause.sample import DamageSample
 
@@ -44,7 +44,7 @@ def accounts(sample: DamageSample) -> Iterator[Account]:
     if sample.faces.any():
         for way in (1, -1):
             yield Account(kinds.SORTED_DICE, partial(_sorted_dice, way), undo=without_faces)
-    yield from (_other_mode(other) for other in known_modes(rule.dice) if other != rule)
+    yield from (_other_mode(other) for other in other_rules(sample) if not isinstance(other, Flat))
     if rule.deck and not sample.forbidden.any():
         return  # A deck soon forbids a roll that is out of place.
     yield Account(kinds.UNORDERED, _sorted_rolls)
@@ -54,12 +54,12 @@ def accounts(sample: DamageSample) -> Iterator[Account]:
     if rule.memoryless:
         return
     yield Account(kinds.REVERSED, _reversed, undo=reversed_games)
-    yield Account(kinds.UNORDERED, _shuffled)
+    yield Account(kinds.UNORDERED if sample.plain_deck else kinds.UNORDERED_OR_NOT, _shuffled)
     for rolls in [*range(1, MOST_OPENING_ROLLS + 1), None]:
         undo, setting = partial(_from_true_start, rolls), str(rolls or "players")
         yield Account(kinds.OPENING, partial(_after_opening, rolls), setting, undo=undo)
-    if sample.plain_deck:
-        yield from _deck_accounts(rule.shared_draw)
+    if rule.deck and sample.plain_deck:
+        yield from _deck_accounts(rule.deck.draw)
 
 
 def _deck_accounts(draw: int) -> Iterator[Account]:
@@ -78,10 +78,11 @@ def known_modes(dice: Dice) -> list[Rule]:
     return [Independent(dice), *modes]
 
 
-def other_rules(rule: Rule) -> list[Rule]:
-    """Those that would deal rolls which `rule` forbids."""
+def other_rules(sample: DamageSample) -> list[Rule]:
+    """The known modes, and the decks that would deal rolls which the sample's rule forbids."""
+    rule = sample.rule
     rules, deck = [*known_modes(rule.dice), Flat(rule.dice)], rule.deck
-    if deck:
+    if deck and sample.forbidden.any():
         cards = rule.dice.combinations
         draws = range(2, min(cards * deck.copies, MOST_PLACES) + 1)
         shapes = [replace(deck, draw=draw) for draw in draws]
@@ -89,11 +90,17 @@ def other_rules(rule: Rule) -> list[Rule]:
         doubled = (deck.draw, 2 * deck.draw, cards, 2 * cards)
         shapes += [DeckShape(draw, 2 * deck.copies) for draw in doubled]
         rules += [Deck(rule.dice, shape) for shape in shapes]
-    return [other for other in dict.fromkeys(rules) if other != rule]
+    return _comparable(sample, rules)
+
+
+def _comparable(sample: DamageSample, rules: list[Rule]) -> list[Rule]:
+    """Against a deck without its weights, a weighted rule would win for those alone."""
+    others = [rule for rule in dict.fromkeys(rules) if rule != sample.rule]
+    return [rule for rule in others if not sample.stands_in or rule.on_target]
 
 
 def _slips(kind: Kind, rate: float, **slips: float) -> Account:
-    given = Slips(**slips)  # type: ignore[arg-type]
+    given = SlipRates(**slips)  # type: ignore[arg-type]
     return Account(kind, lambda sample: sample.with_slips(given), rate=rate)
 
 
@@ -111,20 +118,18 @@ def _sorted_dice(way: int, sample: DamageSample) -> Floats:
 
 
 def _reversed(sample: DamageSample) -> Floats:
-    rolls = sample.rolls
-    in_time = rolls.seconds[rolls.offsets[1:] - 1] > rolls.seconds[rolls.offsets[:-1]]
-    return np.where(in_time, -np.inf, sample.read_as(reversed_games(sample.games)))
+    return np.where(sample.in_time, -np.inf, sample.read_as(reversed_games(sample.games)))
 
 
 def _shuffled(sample: DamageSample) -> Floats:
-    counts, orders = sample.in_any_order()
-    return counts - orders
+    counts, orders = sample.in_any_order
+    return np.where(sample.in_time & (not sample.plain_deck), -np.inf, counts - orders)
 
 
 def _sorted_rolls(sample: DamageSample) -> Floats:
     """By the total or by one die, rising or falling, with ties in any order."""
     rolls, best = sample.rolls, np.full(len(sample.games), -np.inf)
-    counts, orders = sample.in_any_order()
+    counts, orders = sample.in_any_order
     for key in (rolls.totals, rolls.die1, rolls.die2):
         step = np.diff(key.astype(np.int64), prepend=0) * (rolls.rank > 0)
         rises, falls = sample.by_game(step > 0) > 0, sample.by_game(step < 0) > 0

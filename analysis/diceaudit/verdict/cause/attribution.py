@@ -15,7 +15,7 @@ from diceaudit.analyses.common.findings import Cause
 from diceaudit.analyses.goodness_of_fit.checks import FACES, TOTALS
 from diceaudit.analyses.idle.doubts import idle_doubt
 from diceaudit.analyses.twins.checks import shared_stretches
-from diceaudit.analyses.twins.findings import beyond_chance
+from diceaudit.analyses.twins.findings import beyond_chance, find_twins
 from diceaudit.analyses.violations.unused import unused
 from diceaudit.errors import InputError
 from diceaudit.rolls.arrays import Rolls
@@ -51,13 +51,17 @@ SHARE_TO_EXPLAIN = 2 / 3
 """Without forbidden rolls, damage must win this much of what the strongest check wins."""
 MOST_DAMAGED = 0.5
 """With a larger share of games damaged, the cohort's own checks are mostly about the damage."""
-GROSS_BIAS = 0.005
-"""In nats a roll. A tenth of all totals replaced at random gives 0.002."""
+PLAIN_BIAS, GROSS_BIAS = 0.001, 0.005
+"""In nats a roll, for a doubt about the dice and for a verdict on them. A repeat weight of 0.7
+gives 0.004, and a tenth of all totals replaced at random 0.002."""
 NEARLY_ALL, SURELY, NAMED_GAMES = 0.95, 0.99, 3
+DOUBLING = 25.0
+"""In nats. Rolls recorded twice widen every count, and can win about this much by luck."""
 FITTING = 1.0
 """In nats."""
 UNSEEN_DAMAGE = 3
 """Damaged games for each one with a forbidden roll, where the kind of damage is unknown."""
+_MAKE_TWINS = (kinds.UNORDERED.name, kinds.DOUBLED.name)
 _IDLE_DOUBTS = {"late_times": kinds.LATE_TIMES, "logged_twice": kinds.DOUBLED_OR_STUCK}
 
 
@@ -96,14 +100,15 @@ def _attribute(data: JudgedCohort, mendings: int) -> Attribution:
     entries = [entry for entry in entries if entry.evidence >= -np.log(data.alpha)]
     # Sorting makes games open alike, as a script does.
     is_sorted = entries and entries[0].kind in (kinds.UNORDERED, kinds.SORTED_DICE)
-    if mendings and not is_sorted and (found := _without_strays(data, games, mendings)):
+    if mendings > 0 and not is_sorted and (found := _without_strays(data, games, mendings)):
         return found
     if _a_rule_wins(data, sample, entries):
         return _without_damage(data)
     if entries:
         return _with_damage(data, sample, _winner(entries), mendings)
-    damaged = UNSEEN_DAMAGE * data.impossible.sum() / data.count("games")
-    return _despite(data, Found(kinds.SLIPS), damaged) if forbids else _without_damage(data)
+    if forbids:
+        return _despite(data, Found(kinds.SLIPS), UNSEEN_DAMAGE, mendings)
+    return _without_damage(data)
 
 
 def _winner(entries: list[Entry]) -> Fitted:
@@ -134,19 +139,16 @@ def _with_damage(
         plainest = np.argsort(-best.gains, kind="stable")[: (struck > SURELY).sum()]
         kind = account.kind.in_some_games or account.kind
         found = Found(kind, account.setting, _first_ids(sample.games.take(plainest)))
-    if account.undo and mendings:
+    if account.undo and mendings > 0:
         wider = DamageSample(sample.rule, _to_audit(data))
         mend = fit(account, wider).struck(wider.rolls.lengths) > 0.5
         parts = [account.undo(wider.games.filter(mend)), wider.games.filter(~mend)]
         return _again(data, found, pa.concat_tables(parts), mendings)
     if data.impossible.any():
-        for_each_forbidden = struck.sum() / max(sample.forbidden.sum(), 1)
-        return _despite(
-            data, found, for_each_forbidden * data.impossible.sum() / data.count("games")
-        )
+        return _despite(data, found, struck.sum() / max(sample.forbidden.sum(), 1), mendings)
     read = min(1, len(sample.games) / data.sums["games"][leading(data).days].sum())
     if best.gain >= SHARE_TO_EXPLAIN * read * data.evidence.checks[0].log_peak:
-        return _despite(data, found, 1)
+        return Attribution(_by_counts(data, found.kind.cause), (found,))
     return _without_damage(data)
 
 
@@ -162,8 +164,8 @@ def _followed(rule: Rule, games: pa.Table) -> DamageSample:
     """The games that can be followed. Where they break a deck, its weights are beside the point."""
     rolls = Rolls(games)
     games = games.filter(rolls.per_game("ordered") if rule.memoryless else rolls.whole)
-    if rule.deck and rule.shared_draw:
-        plain = DamageSample(Deck(rule.dice, rule.deck), games)
+    if rule.deck and (deck := Deck(rule.dice, rule.deck)) != rule:
+        plain = DamageSample(deck, games, stands_in=True)
         if plain.forbidden.any():
             return plain
     return DamageSample(rule, games)
@@ -175,8 +177,7 @@ def _a_rule_wins(data: JudgedCohort, sample: DamageSample, entries: list[Entry])
     damaged = [entry.best.gain for entry in entries if entry.kind is not kinds.OTHER_MODE]
     if not (sample.forbidden.any() or scattered):
         return False
-    rules = other_rules(sample.rule) if sample.forbidden.any() else known_modes(sample.rule.dice)
-    gains = rule_gains(rules, sample)
+    gains = rule_gains(other_rules(sample), sample)
     # A share that is fitted flatters a known mode by a little, as does a fitted setting.
     fair = gains.max() + 2 * FITTING
     if not (sample.plain_deck and sample.forbidden.any()) and (best := _best_rule(data)):
@@ -194,10 +195,14 @@ def _best_rule(data: JudgedCohort) -> Rule | None:
         return None
 
 
-def _again(data: JudgedCohort, found: Found, games: pa.Table, mendings: int) -> Attribution:
+def _again(
+    data: JudgedCohort, found: Found, games: pa.Table, mendings: int, dropped: float = 0
+) -> Attribution:
+    """Audits the games that mending left, from which a share may have been `dropped`."""
     if not len(games):
         return Attribution(found.kind.cause, (found,))
-    mended = cohort_of(games, data.rule, data.settings)
+    settings = data.settings.model_copy(update={"missing_games": _may_be_missing(data) + dropped})
+    mended = cohort_of(games, data.rule, settings)
     if mended.alarm_row is None:
         return Attribution(found.kind.cause, (found,), mended)
     rest = _attribute(mended, mendings - 1)
@@ -206,26 +211,36 @@ def _again(data: JudgedCohort, found: Found, games: pa.Table, mendings: int) -> 
     return replace(rest, cause=cause, damage=damage, mended=rest.mended or mended)
 
 
-def _despite(data: JudgedCohort, found: Found, damaged: float) -> Attribution:
-    """Damage that cannot be undone has reached that share of the games."""
-    cause, lead = found.kind.cause, leading(data)
-    if lead.check and damaged <= MOST_DAMAGED:
-        # Scoring stops at a forbidden roll, so the checks are mostly about the other games.
-        if _least_share(data) > _may_be_missing(data) + damaged:
-            return Attribution("dice", (found,))
-        cause = "either"
-    games = sampled(data, lead.days, ROLLS_TO_NAME_BIAS)
+def _despite(
+    data: JudgedCohort, found: Found, for_each_forbidden: float, mendings: int
+) -> Attribution:
+    """Damage that cannot be undone has struck so many games for each with a forbidden roll."""
+    cause, lead, evidence = found.kind.cause, leading(data), data.evidence.log_peak
+    damaged = for_each_forbidden * data.impossible.sum() / data.count("games")
+    if lead.check and found.kind.name not in _MAKE_TWINS and find_twins(data).twins.games:
+        return Attribution("dice")  # A stream that starts again breaks the deck too.
+    if lead.check and damaged <= MOST_DAMAGED and mendings > 0:
+        games = _to_audit(data)
+        spared = games.filter(~DamageSample(data.rule, games).forbidden)
+        rest = _again(data, found, spared, mendings, damaged)
+        if rest.cause == "dice":
+            return rest
+        cause = rest.cause
+    elif lead.check and found.kind is not kinds.UNORDERED:
+        scored = data.count("recorded") - data.count("unscored")
+        cause = "either" if evidence > PLAIN_BIAS * scored else cause
+    return Attribution(_by_counts(data, cause), (found,))
+
+
+def _by_counts(data: JudgedCohort, cause: Cause) -> Cause:
+    """How often each total and pair comes does not depend on the order, and a deck evens it."""
+    games = sampled(data, leading(data).days, ROLLS_TO_NAME_BIAS)
     counted = cohort_of(games, Independent(data.rule.dice), data.settings)
-    # How often each total and pair comes does not depend on the order, and a deck only evens it.
-    counts = replace(counted, all_families=[TOTALS, FACES])
-    if counts.evidence.alarm_day(data.alpha) is not None:
-        if (
-            counts.evidence.log_peak > GROSS_BIAS * counts.count("recorded")
-            and data.impossible.any()
-        ):
-            return Attribution("dice", (found,))
-        cause = "either" if data.rule.on_target else cause
-    return Attribution(cause, (found,))
+    evidence = replace(counted, all_families=[TOTALS, FACES]).evidence
+    if evidence.log_peak > GROSS_BIAS * counted.count("recorded") + DOUBLING:
+        return "dice"
+    off = evidence.alarm_day(data.alpha) is not None and data.rule.on_target
+    return "either" if off else cause
 
 
 def _without_damage(data: JudgedCohort) -> Attribution:
@@ -253,7 +268,7 @@ def _without_damage(data: JudgedCohort) -> Attribution:
 def _may_be_missing(data: JudgedCohort) -> float:
     """The setting, and the games that reading is known to have set aside."""
     lost = unused(data).lost_games
-    return min(MOST_DAMAGED, data.settings.missing_games + lost / (lost + data.count("games")))
+    return min(0.99, data.settings.missing_games + lost / (lost + data.count("games")))
 
 
 def _least_share(data: JudgedCohort) -> float:

@@ -17,7 +17,7 @@ from diceaudit.verdict.diagnosis.likelihood import FLOOR
 NEGLIGIBLE = 1e-9
 
 
-class Slips(NamedTuple):
+class SlipRates(NamedTuple):
     """The chance of each, at every roll."""
 
     lost: float = 0.0
@@ -37,7 +37,7 @@ def log_likelihoods(
     typos: Floats,
     stock: Floats,
     draw: int,
-    slips: Slips,
+    slips: SlipRates,
 ) -> Floats:
     """By game. `again` marks a roll that equals the last; `typos` is each one's chance as one."""
     places = np.arange(draw)

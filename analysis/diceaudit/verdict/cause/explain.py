@@ -16,13 +16,13 @@ PLAUSIBLE_LOSS = 0.15
 """A loss of more of the games than this would hardly go unnoticed."""
 
 
-class Alarm(NamedTuple):
+class Explained(NamedTuple):
     cause: Cause
     damage: tuple[Damage, ...]
     diagnosis: Diagnosis
 
 
-def explain_alarm(data: JudgedCohort) -> Alarm:
+def explain_alarm(data: JudgedCohort) -> Explained:
     found = attribute(data)
     diagnosis = build_diagnosis(diagnosed(data))
     changes: dict[str, object] = {
@@ -33,7 +33,7 @@ def explain_alarm(data: JudgedCohort) -> Alarm:
     if found.cause != "dice":
         changes |= _not_the_dice(found, diagnosis)
     damage = tuple(map(_worded, found.damage))
-    return Alarm(found.cause, damage, diagnosis.model_copy(update=changes))
+    return Explained(found.cause, damage, diagnosis.model_copy(update=changes))
 
 
 def diagnosed(data: JudgedCohort) -> JudgedCohort:
@@ -62,6 +62,7 @@ def _not_the_dice(found: Attribution, diagnosis: Diagnosis) -> dict[str, object]
     )
     changes: dict[str, object] = {
         "what_is_off": f"As recorded: {diagnosis.what_is_off}",
+        "faults": [],
         "look_at": advice or diagnosis.look_at,
     }
     if last in _LOSSES:
@@ -69,6 +70,9 @@ def _not_the_dice(found: Attribution, diagnosis: Diagnosis) -> dict[str, object]
         enough = f"Losing {lost} of the games would be enough. " * (last is kinds.MISSING_GAMES)
         changes["explanation"] = f"{enough}If nothing is missing: {diagnosis.explanation}"
         changes["look_at"] = f"{advice} Then: {diagnosis.look_at}"
+    elif found.cause == "either" and diagnosis.best:
+        sound = f"If the record is sound: {diagnosis.explanation}"
+        changes["explanation"] = f"{_once_allowed_for(found)} {sound}"
     elif last is not kinds.UNNAMED_RULE:
         changes |= {"explanation": _once_allowed_for(found), "best": None}
     return changes

@@ -1,6 +1,6 @@
 """What can be wrong with a record of sound dice, in words, and how to mend each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from diceaudit.analyses.common.findings import Cause
 
@@ -76,6 +76,7 @@ UNORDERED = Kind(
     "A query without ORDER BY, or a sorted sheet, loses the order. If it cannot be had, add a "
     "column ordered that is false, and only the counts are checked.",
 )
+UNORDERED_OR_NOT = replace(UNORDERED, dice_fault="the dice are independent, and ignore the rule")
 FRESH_DECK = Kind(
     "fresh-deck",
     "a new deck begins part-way through games, as when several are recorded as one",

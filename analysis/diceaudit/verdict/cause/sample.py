@@ -1,7 +1,8 @@
 """Games on which damage is tried, and each one's chance under a rule or a kind of damage."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,17 +11,27 @@ from scipy.special import gammaln
 
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rolls.games import offsets_of
-from diceaudit.rules import Rule
+from diceaudit.rules import MAX_SEATS, DeckShape, Rule
 from diceaudit.rules.base import Floats
 from diceaudit.rules.deck import Deck
-from diceaudit.rules.memoryless import Independent
 from diceaudit.rules.replay import UNSCORED, Replay, replay
 from diceaudit.stats.sums import Whole
 from diceaudit.verdict.cause import decks
-from diceaudit.verdict.cause.decks import Slips
+from diceaudit.verdict.cause.decks import SlipRates
 from diceaudit.verdict.diagnosis.likelihood import FLOOR
 
 Mask = NDArray[np.bool_]
+
+
+class _Hands(NamedTuple):
+    """Runs of rolls that come from one deck: a game's, or a seat's where each has its own."""
+
+    rolls: Whole
+    offsets: Whole
+    games: Whole
+    stock: Floats
+    """The cards of a fresh deck."""
+    draw: int
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,9 @@ class DamageSample:
 
     rule: Rule
     games: pa.Table
+    stands_in: bool = False
+    """The rule is the declared rule's deck, without its weights."""
+    _under: dict[Rule, Floats] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def rolls(self) -> Rolls:
@@ -48,7 +62,7 @@ class DamageSample:
 
     @property
     def plain_deck(self) -> bool:
-        return isinstance(self.rule, Deck) and self.rule.repeat == 1 and self.rule.shared_draw > 0
+        return isinstance(self.rule, Deck) and self.rule.repeat == 1
 
     @cached_property
     def faces(self) -> Mask:
@@ -73,17 +87,26 @@ class DamageSample:
         same[1:] = (self.cards[1:] == self.cards[:-1]) & (seats[1:] == seats[:-1])
         return same & (self.rolls.rank > 0)
 
+    @cached_property
+    def in_time(self) -> Mask:
+        """Which games have roll times that bear out their order."""
+        seconds, offsets = self.rolls.seconds, self.rolls.offsets
+        return np.asarray(seconds[offsets[1:] - 1] > seconds[offsets[:-1]])
+
     def by_game(self, by_roll: Floats | Mask) -> Floats:
         return np.bincount(self.rolls.game_of, by_roll, len(self.games))
 
     def under(self, rule: Rule) -> Floats:
-        return self._logs(replay(rule, self.rolls, chances=False, past_impossible=True))
+        if rule not in self._under:
+            replayed = replay(rule, self.rolls, chances=False, past_impossible=True)
+            self._under[rule] = self._logs(replayed)
+        return self._under[rule]
 
     def read_as(self, games: pa.Table) -> Floats:
         """The same games, row for row, but read in another way."""
         return DamageSample(self.rule, games).declared
 
-    def with_slips(self, slips: Slips) -> Floats:
+    def with_slips(self, slips: SlipRates) -> Floats:
         """Without a plain deck to follow, only doubled and mistyped rolls are allowed for."""
         typos = np.where(self.faces, self.fair, 1 / len(self.rule.dice.totals))
         if not self.plain_deck:
@@ -92,41 +115,41 @@ class DamageSample:
             chances = (1 - slips.doubled) * once + slips.doubled * self.again
             return self.by_game(np.log(np.maximum(chances, FLOOR)))
         found = np.zeros(len(self.games))
-        for games, stock in self._stocks():
-            own = self.rolls.per_roll(games)
-            found[games] = decks.log_likelihoods(
-                offsets_of(self.rolls.lengths[games]),
-                *(values[own] for values in (self.cards, self.again, typos)),
-                stock,
-                self.rule.shared_draw,
-                slips,
-            )
+        for hands in self._hands:
+            rolls = (values[hands.rolls] for values in (self.cards, self.again, typos))
+            logs = decks.log_likelihoods(hands.offsets, *rolls, hands.stock, hands.draw, slips)
+            np.add.at(found, hands.games, logs)
         return found
 
+    @cached_property
     def in_any_order(self) -> tuple[Floats, Floats]:
-        """The log chance of each game's counts, and the log number of ways to order them."""
-        lengths, counts_chance = self.rolls.lengths, np.zeros(len(self.games))
-        orders = gammaln(lengths + 1.0)
-        for games, stock in self._stocks():
-            own = self.rolls.per_roll(games)
-            cells = self.rolls.game_of[own] * len(stock) + self.cards[own]
-            counts = np.bincount(cells, minlength=len(games) * len(stock))
-            counts = counts.reshape(len(games), -1)[games]
-            orders[games] -= gammaln(counts + 1.0).sum(axis=1)
-            if self.plain_deck:
-                counts_chance[games] = _dealt_counts(counts, stock, self.rule.shared_draw)
-        if not self.plain_deck:
-            counts_chance = self.under(Independent(self.rule.dice)) + orders
-        return counts_chance, orders
+        """The log chance of each game's counts, and the log number of ways to order them.
 
-    def _stocks(self) -> list[tuple[Mask, Floats]]:
-        """The games with faces and those without, each with the cards of a fresh deck."""
-        dice, copies = self.rule.dice, self.rule.deck.copies if self.rule.deck else 1
-        paired = self.by_game(self.faces) > 0
-        stocks = [(~paired, dice.ways * copies)]
-        if paired.any():
-            stocks.append((paired, np.full(dice.combinations, float(copies))))
-        return [(games, stock) for games, stock in stocks if games.any()]
+        Without a plain deck, the counts are taken to be those of independent dice.
+        """
+        chances, orders = np.zeros((2, len(self.games)))
+        for hands in self._hands:
+            lengths, width = np.diff(hands.offsets), len(hands.stock)
+            cells = np.repeat(np.arange(len(lengths)), lengths) * width + self.cards[hands.rolls]
+            counts = np.bincount(cells, minlength=len(lengths) * width).reshape(-1, width)
+            np.add.at(orders, hands.games, gammaln(lengths + 1) - gammaln(counts + 1).sum(axis=1))
+            if self.plain_deck:
+                np.add.at(chances, hands.games, _dealt_counts(counts, hands.stock, hands.draw))
+        return chances if self.plain_deck else self.by_game(np.log(self.fair)) + orders, orders
+
+    @cached_property
+    def _hands(self) -> list[_Hands]:
+        """Of the games without faces, and of those with."""
+        dice, deck, found = self.rule.dice, self.rule.deck or DeckShape(1), []
+        holder = self.rolls.game_of * (MAX_SEATS + 1) + self.rolls.seats * deck.per_seat
+        for paired in np.unique(self.faces):
+            rolls = np.flatnonzero(self.faces == paired)
+            rolls = rolls[np.argsort(holder[rolls], kind="stable")]
+            holders, lengths = np.unique(holder[rolls], return_counts=True)
+            stock = (np.ones(dice.combinations) if paired else dice.ways) * deck.copies
+            games = holders // (MAX_SEATS + 1)
+            found.append(_Hands(rolls, offsets_of(lengths), games, stock, deck.draw))
+        return found
 
     def _logs(self, replayed: Replay) -> Floats:
         """A roll that the rule cannot forecast counts as a fair one."""

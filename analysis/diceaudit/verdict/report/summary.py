@@ -78,12 +78,17 @@ def cohort_verdict(cohort: Cohort) -> document.Verdict:
 def _entries(cohort: Cohort) -> list[tuple[str, Text]]:
     diagnosis = cohort.diagnosis
     entries: list[tuple[str, str | None]] = []
+    several = diagnosis is not None and len(diagnosis.faults) > 1
     if diagnosis:
+        pooled = cohort.cause == "dice" and not (several or diagnosis.carried_by_suspects)
         entries += [
             ("What is off", diagnosis.what_is_off),
-            ("Furthest out", None if diagnosis.effect else furthest_out(cohort, cohort)),
+            (
+                "Furthest out",
+                furthest_out(cohort, cohort) if pooled and not diagnosis.effect else None,
+            ),
             ("Best fit", diagnosis.explanation),
-            ("Since when", _since_when(diagnosis)),
+            ("Since when", diagnosis.when if several else _since_when(diagnosis)),
             ("What to look at", diagnosis.look_at),
         ]
     entries += [
@@ -93,7 +98,9 @@ def _entries(cohort: Cohort) -> list[tuple[str, Text]]:
         ("Bear in mind", " ".join(cohort.caveats)),
     ]
     fits: list[Inline] = (
-        [" diceaudit calls this ", Code(cohort.best_fit), "."] if cohort.best_fit else []
+        [" diceaudit calls this ", Code(cohort.best_fit), "."]
+        if cohort.best_fit and not several
+        else []
     )
     if diagnosis and diagnosis.best and diagnosis.best.kind == "repeat-weight":
         fits.append(" The weight scales the odds of rolling the last total again; 1 is no change.")
