@@ -62,7 +62,13 @@ def test_a_damaged_deck_is_forecast_nearly_as_well_as_by_trying_every_card(rates
     some = slice(len(RECORDS) // len(FACES))
     exact = np.array([the_long_way(record, rates) for record in RECORDS[some]])
     assert found.sum() <= 1 + 1e-4
-    assert len(FACES) * abs(found[some] - exact).sum() < 0.03
+    possible = exact > 0
+
+    def nats_given_up(forecast):
+        return (exact[possible] * np.log(exact[possible] / forecast[possible])).sum()
+
+    fair = np.full(len(exact), 1 / len(RECORDS))
+    assert abs(nats_given_up(found[some])) < 0.05 * nats_given_up(fair)
 
 
 def test_a_late_start_is_the_tail_of_a_whole_record():

@@ -124,7 +124,7 @@ def _audit(cohorts: list[Cohort], ledger: Ledger, settings: Settings) -> Audit:
 
 def _overall(cohorts: Collection[Cohort]) -> Verdict:
     verdicts = (cohort.verdict for cohort in cohorts)
-    gravest = min(verdicts, key=GRAVEST_FIRST.index, default="insufficient")
+    gravest: Verdict = min(verdicts, key=GRAVEST_FIRST.index, default="insufficient")
     withheld = gravest == "consistent" and any(cohort.record.remnant for cohort in cohorts)
     return "insufficient" if withheld else gravest
 

@@ -23,8 +23,8 @@ RATES = (0.005, 0.025, 0.1)
 MOST_OPENING_ROLLS = 12
 MOST_PLACES = 72
 KNOWN_MODES = ("balanced", "full-deck", "catanova-balanced", "colonist-balanced")
-OUT_OF_PLACE = 0.3
-"""The chance that a roll near a reshuffle has crossed it."""
+OUT_OF_PLACE = ((0.05, 0.2), (0.25, 0.4), (0.4, 0.75))
+"""The chance that a roll beside a reshuffle has crossed it, and its factor a step further off."""
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,8 @@ def _deck_accounts(draw: int) -> Iterator[Account]:
     yield from (_slips(kinds.FRESH_DECK, rate, fresh_deck=rate) for rate in (0.004, 0.02))
     for rate in RATES[:2]:
         yield _slips(kinds.SLIPS, 3 * rate, lost=rate, doubled=rate, mistyped=rate)
-    for reach in (1, 2, 5):
-        yield _slips(kinds.REORDERED, 1, mistyped=OUT_OF_PLACE, near_reshuffle=reach)
+    for crossed, fading in OUT_OF_PLACE:
+        yield _slips(kinds.REORDERED, 1, mistyped=crossed, fading=fading)
     for place in range(1, min(draw, MOST_PLACES)):
         yield _slips(kinds.LATE_START, 1, first_place=place)
 

@@ -24,8 +24,8 @@ class SlipRates(NamedTuple):
     doubled: float = 0.0
     mistyped: float = 0.0
     fresh_deck: float = 0.0
-    near_reshuffle: int = 0
-    """If set, only this many rolls on each side of a reshuffle can be wrong."""
+    fading: float = 1.0
+    """The factor by which wrong rolls get rarer with each step away from a reshuffle."""
     first_place: int = 0
     """Cards dealt before the record begins."""
 
@@ -41,10 +41,9 @@ def log_likelihoods(
 ) -> Floats:
     """By game. `again` marks a roll that equals the last; `typos` is each one's chance as one."""
     places = np.arange(draw)
-    near = np.minimum(places, draw - 1 - places) < (slips.near_reshuffle or draw)
     found = np.zeros(len(offsets) - 1)
     rates = slips.lost, slips.doubled, slips.fresh_deck
-    wrong = slips.mistyped * near.astype(float)
+    wrong = slips.mistyped * slips.fading ** np.minimum(places, draw - 1 - places).astype(float)
     _follow(offsets, cards, again, typos, stock, wrong, *rates, slips.first_place, found)
     return found
 

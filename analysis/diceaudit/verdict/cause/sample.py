@@ -116,7 +116,7 @@ class DamageSample:
             return self.by_game(np.log(np.maximum(chances, FLOOR)))
         found = np.zeros(len(self.games))
         for hands in self._hands:
-            rolls = (values[hands.rolls] for values in (self.cards, self.again, typos))
+            rolls = self.cards[hands.rolls], self.again[hands.rolls], typos[hands.rolls]
             logs = decks.log_likelihoods(hands.offsets, *rolls, hands.stock, hands.draw, slips)
             np.add.at(found, hands.games, logs)
         return found

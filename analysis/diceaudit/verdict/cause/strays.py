@@ -103,11 +103,12 @@ def _scripted(sample: DamageSample, groups: list[list[int]]) -> Strays | None:
 def _repeated(sample: DamageSample, twins: Sequence[Twin]) -> Strays | None:
     """Without times, rows exported twice look like a game that starts its stream again."""
     draw = sample.rule.shared_draw
-    own = [
-        twin.game_id
-        for twin in twins
-        if twin.game_id == twin.earlier_game_id
-        and not (draw and twin.roll - twin.earlier_roll == draw)
-    ]
-    found = np.isin(sample.rolls.per_game("game_id"), own) & ~sample.rolls.has("seconds")
+    lags = {
+        one.game_id: one.roll - one.earlier_roll
+        for one in twins
+        if one.game_id == one.earlier_game_id and not one.out_of_step
+    }
+    if draw and not any(lag % draw for lag in lags.values()):
+        return None  # Whole decks come again: they were not shuffled.
+    found = np.isin(sample.rolls.per_game("game_id"), list(lags)) & ~sample.rolls.has("seconds")
     return Strays(kinds.COPIES_OR_SEEDS, found) if found.any() else None
