@@ -24,7 +24,7 @@ FEWEST_SAMPLED, MOST_SAMPLED_ROLLS = 1_500, 1_500_000
 ABOUT_PEOPLE = ("groups", "benefit")
 
 
-class Fit(NamedTuple):
+class RivalFits(NamedTuple):
     rivals: list[Candidate]
     """Best first."""
     best: Candidate | None
@@ -32,7 +32,7 @@ class Fit(NamedTuple):
     """Each sampled game's row among the cohort's days."""
 
 
-def fit_rivals(data: JudgedCohort, days: slice) -> Fit:
+def fit_rivals(data: JudgedCohort, days: slice) -> RivalFits:
     lead = leading(data).check
     named = find_suspects(data).suspects.games if carried_by_suspects(data) else []
     games = data.games.named(named[:FEWEST_SAMPLED]) if named else _sample(data, days)
@@ -44,7 +44,7 @@ def fit_rivals(data: JudgedCohort, days: slice) -> Fit:
         seeds = seed_candidate(data, days)
         if seeds and (best is None or seeds.name == "clock-seed:each=die"):
             rivals, best = [seeds, *rivals], seeds
-    return Fit(rivals, best, np.searchsorted(data.sums.days, Rolls(games).days))
+    return RivalFits(rivals, best, np.searchsorted(data.sums.days, Rolls(games).days))
 
 
 def _sample(data: JudgedCohort, days: slice) -> pa.Table:

@@ -14,7 +14,7 @@ from diceaudit.stats.evidence import Weighed
 from diceaudit.stats.onset import Start, date_change, date_end, date_fault
 from diceaudit.verdict.carried import carried_by_suspects
 from diceaudit.verdict.cohorts import JudgedCohort
-from diceaudit.verdict.diagnosis.fitting import Fit, fit_rivals
+from diceaudit.verdict.diagnosis.fitting import RivalFits, fit_rivals
 from diceaudit.verdict.diagnosis.leading import (
     MENDED_NATS,
     TWINS_THAT_SKEW,
@@ -69,7 +69,7 @@ class Period:
         return slice(first, None if self.earlier_part or (stop and stop <= first) else stop)
 
     @cached_property
-    def fit(self) -> Fit:
+    def fit(self) -> RivalFits:
         fit = fit_rivals(self.data, self.days)
         # A fault that waxes and wanes may fit no one setting throughout.
         return self.earlier_part.fit if self.earlier_part and not fit.best else fit
