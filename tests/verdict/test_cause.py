@@ -194,3 +194,12 @@ def test_times_logged_after_a_seven_is_played_give_either():
         for n, game in enumerate(from_table(played("independent", 20)))
     ]
     assert cause_of(to_table(games), "independent") == ("either", ["late-times"])
+
+
+def test_merged_games_beside_their_own_parts_are_not_the_dice():
+    parts = list(from_table(without_faces(played("balanced", 30))))
+    merged = [
+        replace(one, game_id=f"m{n}", totals=np.concatenate([one.totals, other.totals]), seats=None)
+        for n, (one, other) in enumerate(zip(parts[::2], parts[1::2], strict=True))
+    ]
+    assert cause_of(to_table([*parts, *merged]), "balanced")[0] != "dice"

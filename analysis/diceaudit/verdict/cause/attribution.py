@@ -4,8 +4,7 @@ Damage that can be undone is undone, and the games are audited again. Other dama
 it could not have caused to speak against the dice.
 """
 
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -13,31 +12,27 @@ import pyarrow as pa
 from diceaudit.analyses.common.cohort import once_a_cohort
 from diceaudit.analyses.common.findings import Cause
 from diceaudit.analyses.goodness_of_fit.checks import FACES, TOTALS
-from diceaudit.analyses.idle.doubts import idle_doubt
 from diceaudit.analyses.twins.checks import shared_stretches
-from diceaudit.analyses.twins.findings import beyond_chance, find_twins
+from diceaudit.analyses.twins.findings import beyond_chance
 from diceaudit.analyses.violations.unused import unused
-from diceaudit.errors import InputError
 from diceaudit.rolls.arrays import Rolls
-from diceaudit.rules import Rule, parse_rule
+from diceaudit.rules import Rule
 from diceaudit.rules.deck import Deck
 from diceaudit.rules.memoryless import Independent
 from diceaudit.verdict.cause import kinds
-from diceaudit.verdict.cause.accounts import known_modes, other_rules
-from diceaudit.verdict.cause.contest import Entry, Fitted, fit, rank_damage, rule_gains
-from diceaudit.verdict.cause.kinds import Kind
-from diceaudit.verdict.cause.losses import least_rolls, least_share_of_games
+from diceaudit.verdict.cause.contest import Entry, Fitted, fit, rank_damage
+from diceaudit.verdict.cause.found import Attribution, Found
+from diceaudit.verdict.cause.intact import may_be_missing, without_damage
+from diceaudit.verdict.cause.rival_rules import a_rule_wins
 from diceaudit.verdict.cause.sample import DamageSample
 from diceaudit.verdict.cause.selection import (
     faulty_games,
-    rolls_in_gaps,
+    replays_itself,
     sampled,
-    share_without_faces,
     twin_games,
 )
 from diceaudit.verdict.cause.strays import find_strays
 from diceaudit.verdict.cohorts import JudgedCohort
-from diceaudit.verdict.diagnosis.build import build_diagnosis
 from diceaudit.verdict.diagnosis.leading import leading
 from diceaudit.verdict.unstored import cohort_of
 
@@ -57,28 +52,8 @@ gives 0.004, and a tenth of all totals replaced at random 0.002."""
 NEARLY_ALL, SURELY, NAMED_GAMES = 0.95, 0.99, 3
 DOUBLING = 25.0
 """In nats. Rolls recorded twice widen every count, and can win about this much by luck."""
-FITTING = 1.0
-"""In nats."""
 UNSEEN_DAMAGE = 3
 """Damaged games for each one with a forbidden roll, where the kind of damage is unknown."""
-_MAKE_TWINS = (kinds.UNORDERED.name, kinds.DOUBLED.name)
-_IDLE_DOUBTS = {"late_times": kinds.LATE_TIMES, "logged_twice": kinds.DOUBLED_OR_STUCK}
-
-
-class Found(NamedTuple):
-    kind: Kind
-    setting: str = ""
-    games: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Attribution:
-    cause: Cause
-    damage: tuple[Found, ...] = ()
-    """In the order found. With the cause `dice`, damage that does not explain the alarm."""
-    mended: JudgedCohort | None = None
-    """The games audited again, where damage was undone."""
-    least_share_missing: float = 1.0
 
 
 @once_a_cohort
@@ -102,13 +77,13 @@ def _attribute(data: JudgedCohort, mendings: int) -> Attribution:
     is_sorted = entries and entries[0].kind in (kinds.UNORDERED, kinds.SORTED_DICE)
     if mendings > 0 and not is_sorted and (found := _without_strays(data, games, mendings)):
         return found
-    if _a_rule_wins(data, sample, entries):
-        return _without_damage(data)
+    if a_rule_wins(data, sample, entries):
+        return without_damage(data)
     if entries:
         return _with_damage(data, sample, _winner(entries), mendings)
     if forbids:
         return _despite(data, Found(kinds.SLIPS), UNSEEN_DAMAGE, mendings)
-    return _without_damage(data)
+    return without_damage(data)
 
 
 def _winner(entries: list[Entry]) -> Fitted:
@@ -149,7 +124,7 @@ def _with_damage(
     read = min(1, len(sample.games) / data.sums["games"][leading(data).days].sum())
     if best.gain >= SHARE_TO_EXPLAIN * read * data.evidence.checks[0].log_peak:
         return Attribution(_by_counts(data, found.kind.cause), (found,))
-    return _without_damage(data)
+    return without_damage(data)
 
 
 def _first_ids(games: pa.Table) -> tuple[str, ...]:
@@ -171,37 +146,13 @@ def _followed(rule: Rule, games: pa.Table) -> DamageSample:
     return DamageSample(rule, games)
 
 
-def _a_rule_wins(data: JudgedCohort, sample: DamageSample, entries: list[Entry]) -> bool:
-    """Whether the games follow some other rule, more plainly than they show any damage."""
-    scattered = [entry.best.gain for entry in entries if entry.kind is kinds.OTHER_MODE]
-    damaged = [entry.best.gain for entry in entries if entry.kind is not kinds.OTHER_MODE]
-    if not (sample.forbidden.any() or scattered):
-        return False
-    gains = rule_gains(other_rules(sample), sample)
-    # A share that is fitted flatters a known mode by a little, as does a fitted setting.
-    fair = gains.max() + 2 * FITTING
-    if not (sample.plain_deck and sample.forbidden.any()) and (best := _best_rule(data)):
-        gains = np.append(gains, rule_gains([best], sample))
-        fair = max(fair, gains[-1] - FITTING)
-    beyond_luck = gains.max() - np.log(len(gains) / data.alpha)
-    return bool(beyond_luck >= max(damaged, default=0) and fair >= max(scattered, default=0))
-
-
-def _best_rule(data: JudgedCohort) -> Rule | None:
-    best = build_diagnosis(data).best
-    try:
-        return parse_rule(best.name) if best else None
-    except InputError:  # A mistake that no rule can express.
-        return None
-
-
 def _again(
     data: JudgedCohort, found: Found, games: pa.Table, mendings: int, dropped: float = 0
 ) -> Attribution:
     """Audits the games that mending left, from which a share may have been `dropped`."""
     if not len(games):
         return Attribution(found.kind.cause, (found,))
-    settings = data.settings.model_copy(update={"missing_games": _may_be_missing(data) + dropped})
+    settings = data.settings.model_copy(update={"missing_games": may_be_missing(data) + dropped})
     mended = cohort_of(games, data.rule, settings)
     if mended.alarm_row is None:
         return Attribution(found.kind.cause, (found,), mended)
@@ -217,7 +168,11 @@ def _despite(
     """Damage that cannot be undone has struck so many games for each with a forbidden roll."""
     cause, lead, evidence = found.kind.cause, leading(data), data.evidence.log_peak
     damaged = for_each_forbidden * data.impossible.sum() / data.count("games")
-    if lead.check and found.kind.name not in _MAKE_TWINS and find_twins(data).twins.games:
+    if (
+        found.kind is not kinds.UNORDERED
+        and found.kind is not kinds.DOUBLED
+        and replays_itself(data)
+    ):
         return Attribution("dice")  # A stream that starts again breaks the deck too.
     if lead.check and damaged <= MOST_DAMAGED and mendings > 0:
         games = _to_audit(data)
@@ -241,38 +196,3 @@ def _by_counts(data: JudgedCohort, cause: Cause) -> Cause:
         return "dice"
     off = evidence.alarm_day(data.alpha) is not None and data.rule.on_target
     return "either" if off else cause
-
-
-def _without_damage(data: JudgedCohort) -> Attribution:
-    lead, forbids = leading(data), data.impossible.any()
-    if data.games.assumed_games() == data.count("games"):
-        best = build_diagnosis(data).best
-        if best and _best_rule(data) in known_modes(data.rule.dice):
-            return Attribution("record", (Found(kinds.UNNAMED_RULE, best.name),))
-    if forbids or not lead.check:
-        return Attribution("dice")
-    if lead.check.family == "idle" and (doubt := idle_doubt(data, lead.days)):
-        return Attribution("either", (Found(_IDLE_DOUBTS[doubt]),))
-    least, missing = _least_share(data), _may_be_missing(data)
-    if least <= missing:
-        kind = kinds.MISSING_GAMES
-    elif lead.check.family == FACES.name and least <= missing + share_without_faces(data):
-        kind = kinds.MISSING_FACES
-    elif least < 1 and least_rolls(lead.check, lead.days) <= rolls_in_gaps(data, lead.days):
-        kind = kinds.GAPS
-    else:
-        return Attribution("dice", least_share_missing=least)
-    return Attribution("either", (Found(kind),), least_share_missing=least)
-
-
-def _may_be_missing(data: JudgedCohort) -> float:
-    """The setting, and the games that reading is known to have set aside."""
-    lost = unused(data).lost_games
-    return min(0.99, data.settings.missing_games + lost / (lost + data.count("games")))
-
-
-def _least_share(data: JudgedCohort) -> float:
-    """A loss must explain both the strongest check and the one that leads."""
-    lead = leading(data)
-    checks = {check.id: check for check in (data.evidence.checks[0], lead.check) if check}
-    return max(least_share_of_games(data, check, lead.days) for check in checks.values())

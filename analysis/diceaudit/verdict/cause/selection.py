@@ -1,4 +1,4 @@
-"""Which games the cause is worked out on. No choice depends on the order of loading."""
+"""What the cause asks of the store. No answer depends on the order of loading."""
 
 from collections.abc import Iterable
 
@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from diceaudit.analyses.twins.checks import shared_stretches
+from diceaudit.analyses.twins.findings import find_twins
 from diceaudit.analyses.violations.tally import IMPOSSIBLE_ROLL
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rolls.games import GAMES
@@ -68,3 +69,10 @@ def share_without_faces(data: JudgedCohort) -> float:
             GROUP BY source_id HAVING paired > 0)"""
     )
     return float(found.fetchall()[0][0])
+
+
+def replays_itself(data: JudgedCohort) -> bool:
+    """Whether some game repeats a stretch of its own rolls, at later times."""
+    twins = find_twins(data).twins.listed
+    own = [twin.game_id for twin in twins if twin.game_id == twin.earlier_game_id]
+    return bool(own) and bool(Rolls(data.games.named(own)).has("seconds").any())

@@ -1,0 +1,24 @@
+"""What deciding the cause gives."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from diceaudit.analyses.common.findings import Cause
+from diceaudit.verdict.cause.kinds import Kind
+from diceaudit.verdict.cohorts import JudgedCohort
+
+
+class Found(NamedTuple):
+    kind: Kind
+    setting: str = ""
+    games: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Attribution:
+    cause: Cause
+    damage: tuple[Found, ...] = ()
+    """In the order found. With the cause `dice`, damage that does not explain the alarm."""
+    mended: JudgedCohort | None = None
+    """The games audited again, where damage was undone."""
+    least_share_missing: float = 1.0
