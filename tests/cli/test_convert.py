@@ -3,9 +3,11 @@ import io
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+import diceaudit
 from diceaudit.cli.app import app
 from tests.sources.written import read_path
 
@@ -110,3 +112,21 @@ def test_a_damaged_record_is_mended_as_told(convert):
     out, err = convert(table, "--newest-first", "--opening-rolls", "1", "--sorted-dice")
     assert out.splitlines()[1:] == ["g,1,,,,7,,,,true", "g,2,,,,3,,,,true"]
     assert all(flag in err for flag in ("--newest-first", "--opening-rolls", "--sorted-dice"))
+
+
+@pytest.mark.parametrize("header", ["game_id,die1,die2", "game,total"])
+def test_faces_that_no_die_has_are_still_found_in_what_is_written(convert, tmp_path, header):
+    dice = np.random.default_rng(0).integers(1, 7, (20, 30, 2))
+    dice[::2, [0, 11, 29], 0] = 44
+    cells = dice if "die1" in header else dice.sum(axis=2, keepdims=True)
+    rows = [",".join(map(str, [game, *roll])) for game in range(20) for roll in cells[game]]
+    out, _ = convert({"a.csv": "\n".join([header, *rows])}, "--rule", "independent")
+    assert [line[:11] for line in out.splitlines()[1:31] if ",0,0,0," in line] == [
+        "0,1,,0,0,0,",
+        "0,12,,0,0,0",
+        "0,30,,0,0,0",
+    ]
+    (tmp_path / "b.csv").write_text(out)
+    (cohort,) = diceaudit.audit(tmp_path / "b.csv").to_dict()["cohorts"]
+    assert (cohort["verdict"], cohort["record"]["false_face_games"]) == ("inconsistent", 10)
+    assert convert({"b.csv": out})[0] == out

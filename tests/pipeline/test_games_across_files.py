@@ -83,6 +83,29 @@ def test_later_files_count_from_zero_as_the_first_did(arrivals):
         assert site.games()["g"].indexes is None
 
 
+@pytest.mark.parametrize(
+    ("opening", "cuts"),
+    [(1, [(0, 8), (8, 19), (19, 30)]), (0, [(0, 12), (9, 30)]), (9, [(0, 10), (10, 20), (18, 30)])],
+)
+def test_turn_nine_opens_a_game_or_goes_on_with_it_as_the_other_files_show(arrivals, opening, cuts):
+    files = {
+        f"{first:02}.csv": table(
+            "game_id,turn,total", [("g", n + opening, ONE[n]) for n in range(first, end)]
+        )
+        for first, end in cuts
+    }
+    for site in arrivals(files):
+        assert site.totals() == {"g": ONE}
+        assert site.games()["g"].indexes is None
+
+
+def test_another_game_that_opens_at_turn_nine_is_still_a_conflict(site):
+    site.put("a.csv", totals_csv(g=ONE))
+    site.put("b.csv", table("game_id,turn,total", [("g", *row) for row in enumerate(TWO, 9)]))
+    site.load()
+    assert (site.totals(), site.ledger().conflicts.count) == ({"g": ONE}, 1)
+
+
 def test_files_are_joined_on_request_and_may_then_grow_or_come_late(site):
     for number, totals in [(2, [6, 8]), (10, [6, 9, 4])]:
         site.put(f"night-{number}.csv", totals_csv(g=totals))

@@ -193,6 +193,7 @@ def test_a_member_that_the_old_release_skipped_is_read_again(site, monkeypatch):
     with open_store(site.workspace.store, read_only=False) as store:
         store.execute("DROP TABLE alarms; DROP TABLE joins")
         store.execute("ALTER TABLE sources DROP COLUMN counts_from_zero")
+        store.execute("ALTER TABLE sources DROP COLUMN openings")
         write_meta(store, schema_version="1")
     assert list(site.totals()) == ["h"]
     site.load()

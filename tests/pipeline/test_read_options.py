@@ -48,10 +48,11 @@ def test_mending_one_file_of_a_game_loses_nothing_from_another(site):
     assert site.totals() == {"g": [3, 7, 9]}
 
 
-def test_a_game_that_its_times_turned_round_is_not_turned_back(site):
-    site.put("a.csv", "game_id,total,rolled_at\ng,8,2026-01-01 10:01\ng,6,2026-01-01 10:00\n")
+def test_a_game_whose_index_runs_the_wrong_way_is_reversed_however_it_is_listed(site):
+    site.put("a.csv", "game_id,roll_index,total\ng,2,6\ng,1,8\nh,1,9\nh,2,5\n")
     site.load(newest_first=True)
-    assert site.totals() == {"g": [6, 8]}
+    assert site.totals() == {"g": [6, 8], "h": [5, 9]}
+    assert "turns back 1 game" in site.ledger().sources.items[0].notes[1]
 
 
 def test_the_api_takes_them_and_names_mistakes():

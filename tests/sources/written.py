@@ -34,8 +34,8 @@ class Result:
         return game
 
 
-def read_path(path, dice=None, date_order=None, threads=1, **columns):
-    hints = Hints(Dice.parse(dice) if dice else None, columns, date_order, threads)
+def read_path(path, dice=None, date_order=None, threads=1, memoryless=False, **columns):
+    hints = Hints(Dice.parse(dice) if dice else None, columns, date_order, threads, memoryless)
     readings = [reading for file in find_files([path]) for reading in read_file(file, hints)]
     games = [game for reading in readings for game in from_table(reading.games)]
     assert len({game.game_id for game in games}) == len(games), "a game came twice"

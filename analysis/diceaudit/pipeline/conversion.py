@@ -14,10 +14,11 @@ from diceaudit.errors import InputError
 from diceaudit.pipeline.merge import merged_games
 from diceaudit.pipeline.parts import PartWriter
 from diceaudit.rolls.schema import GROUP_PREFIX
+from diceaudit.rolls.strays import FACES_CHECK, are_stray
 from diceaudit.rules import parse_rule
 from diceaudit.sources.contract import Reading, SetAside
 from diceaudit.sources.discover import RecordFile
-from diceaudit.sources.export import extra_columns, roll_tables, write_csv
+from diceaudit.sources.export import extra_columns, roll_tables, with_false_faces, write_csv
 from diceaudit.sources.fit import misfit_rows
 from diceaudit.sources.mend import hints_for, mended
 from diceaudit.sources.modes import resolve_rule
@@ -50,6 +51,7 @@ class Conversion:
         self._origins: dict[int, Origin] = {}
         self._files_by_size: defaultdict[int, list[RecordFile]] = defaultdict(list)
         self._tally = Counter[str]()
+        self._false_faces = Counter[str]()
 
     def add(self, file: RecordFile) -> None:
         try:
@@ -60,7 +62,7 @@ class Conversion:
             self._skip(str(error))
             return
         notes, listed, number = set[str](), 0, len(self._origins)
-        options, games, from_zero = self._options, 0, False
+        options, games, from_zero, openings = self._options, 0, False, set[int]()
         for reading in readings.drain():
             label = "/".join(filter(None, (file.label, reading.member)))
             for message in reading.skipped:
@@ -73,6 +75,7 @@ class Conversion:
                 self._say(f"{file.label}: It is a copy of {twin.label}, and counts once.")
                 return
             games, from_zero = games + len(reading.games), from_zero or reading.counts_from_zero
+            openings.update(reading.openings)
             for problem in self._keep(reading, number):
                 listed += 1
                 if listed <= _LISTED_PER_FILE:
@@ -82,6 +85,7 @@ class Conversion:
             file.name,
             several=games > 1,
             from_zero=from_zero,
+            openings=tuple(sorted(openings)),
             apart=bool(options.separate_ids),
             goes_on=bool(options.join_files),
             opening=options.opening_rolls or 0,
@@ -103,7 +107,14 @@ class Conversion:
                 games=len(games), rolls=pc.sum(pc.binary_length(games["totals"])).as_py()
             )
         columns = sorted(extras, key=lambda name: (name.startswith(GROUP_PREFIX), name))
-        write_csv(roll_tables((reading.games for reading in merged.drain()), columns), stream)
+        tables = roll_tables((reading.games for reading in merged.drain()), columns)
+        if not are_stray(self._false_faces.total(), written["games"]):
+            tables = (with_false_faces(table, self._false_faces) for table in tables)
+            self._say(
+                "Rolls that the dice cannot show are written as 0, the first few of each game, "
+                "so that an audit of this table finds them too."
+            )
+        write_csv(tables, stream)
         stream.flush()
         counts = (f"{what}: {count:,}" for what, count in {**written, **self._tally}.items())
         self._say(", ".join(counts).capitalize() + ".")
@@ -130,6 +141,8 @@ class Conversion:
             place = f", {game.place}" if game.place else ""
             yield f"{place}: Game {game.game_id!r} is set aside. {game.reason}"
         for inspection in reading.inspections:
+            if inspection.check == FACES_CHECK:
+                self._false_faces |= Counter(cell.game_id for cell in inspection.failures)
             for game in inspection.failures:
                 yield f", {game.place}: Game {game.game_id!r} fails a check. {game.reason}"
         self._held.add(as_stored(games, source_id=source_id, rule=""))

@@ -102,6 +102,7 @@ def _origin(source: StoredSource, superseded: bool) -> Origin:
         superseded,
         several=source.games > 1,
         from_zero=source.counts_from_zero,
+        openings=source.openings,
         apart=bool(key.get("apart")),
         goes_on=key.get("join_files", False),
         opening=key.get("opening_rolls", 0),

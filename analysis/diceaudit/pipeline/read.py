@@ -99,7 +99,7 @@ def _read_source(
     hints = hints_for(options, options.rule or settings.rule, threads)
     file = RecordFile(Path(task.path), source.name, task.shown_as)
     games, formats, notes, skipped = 0, set(), dict[str, None](), list[str]()
-    examined, from_zero = Counter[str](), False
+    examined, from_zero, openings = Counter[str](), False, set[int]()
     try:
         for reading in (mended(each, file, options) for each in _readings(file, hints)):
             if len(reading.games):
@@ -110,6 +110,7 @@ def _read_source(
             notes |= dict.fromkeys(reading.notes)
             skipped += reading.skipped
             from_zero |= reading.counts_from_zero
+            openings.update(reading.openings)
             for inspection in reading.inspections:
                 examined[inspection.check] += inspection.examined
     except InputError as error:
@@ -122,6 +123,7 @@ def _read_source(
         problem=None,
         skipped=tuple(skipped),
         counts_from_zero=from_zero,
+        openings=tuple(sorted(openings)),
     )
     return source, [Examined(source_id, *counted) for counted in examined.items()]
 

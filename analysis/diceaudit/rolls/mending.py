@@ -16,10 +16,10 @@ Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 
-def reversed_games(games: pa.Table, only: Mask | None = None) -> pa.Table:
+def reversed_games(games: pa.Table) -> pa.Table:
     """Each game from its last roll to its first, with its gaps between the same rolls."""
     rolls = Rolls(games)
-    turning = rolls.per_game("ordered") & (True if only is None else only)
+    turning = rolls.per_game("ordered")
     turned, here = rolls.per_roll(turning), np.arange(len(rolls))
     last = rolls.per_roll(rolls.offsets[1:] - 1)
     order = np.where(turned, last - rolls.rank, here)

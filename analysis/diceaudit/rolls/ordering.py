@@ -31,8 +31,7 @@ class Ordering:
         if self.table.names_games and (counter := next((c for c in counters if c in batch), "")):
             batch = reuse.at_restarts(batch, counter, self.table.scope)
         if "roll_index" in batch and use in (IndexUse.ROUNDS, IndexUse.NOTHING):
-            if use is IndexUse.ROUNDS:
-                batch.with_column("order", batch["roll_index"])
+            batch.with_column("order" if use is IndexUse.ROUNDS else "row_id", batch["roll_index"])
             batch.rows = batch.rows.drop_columns(["roll_index"])
         batch = self._apart(self._sorted(batch), ids)
         if "roll_index" in batch:
@@ -136,6 +135,11 @@ class Ordering:
         if counted.all() or not (timed := _timed(batch) & ~counted).any():
             return batch
         again = repeats.twice_in_time(batch, timed, self.signs)
+        same = repeats.alike(batch, again, again - 1, ("roll_index", "order", "row_id"))
+        if self.conventions.logged_twice and not same.all():
+            remark = "Rows that repeat the time, dice and roller above, under another id, are kept"
+            self.remarks.add(remark, batch["line"][again[~same]])
+        again = again[same]
         if self.conventions.logged_twice and len(again):
             remark = "Rows with the time, dice and roller of the row before count once"
             self.remarks.add(remark, batch["line"][again])

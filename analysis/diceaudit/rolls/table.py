@@ -21,6 +21,7 @@ class RollCells:
     - `player_name` and `seat_name`, which become seats in order of first roll;
     - `order` and `clock`, a round and a time of day that only sort the rolls;
     - `scope`, a server or the like, within which a game's id may be unique;
+    - `row_id`, which tells rows apart but does not order them;
     - `count`, how many rolls the row stands for;
     - `fault`, what the source already knows to be wrong with the row.
     """

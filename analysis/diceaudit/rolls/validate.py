@@ -30,7 +30,7 @@ from diceaudit.rolls.values import (
 from diceaudit.rules import MAX_SEATS, Dice
 from diceaudit.rules.dice import MAX_TOTAL
 
-_TEXTS = (*TEXTS, "player_name", "seat_name", "scope")
+_TEXTS = (*TEXTS, "player_name", "seat_name", "scope", "row_id")
 _MAX_INDEX = 2**32 - 2
 _WRONG_SUM, _WRONG_DICE = -3, -4
 WORDED = 5

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from diceaudit.rolls.columns import encoded
+from diceaudit.rolls.columns import as_text, encoded
 
 BLANK, BAD = -1, -2
 """Stand in for a number that is left out, or is not a whole number from 0 up."""
@@ -19,6 +19,7 @@ BLANK, BAD = -1, -2
 NULLS = ("NULL", "\\N")
 """How databases write a blank, even in a column of text."""
 
+_NO_IDS = (*NULLS, "null", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan")
 _MISSING = frozenset({"", "-", "–", "—", "?", "n/a", "na", "#n/a", "nan", "null", "none", "\\n"})
 _WHOLE = re.compile(r"""['+]?([0-9]{1,18})(?:[.,]0{0,2}|\.0{4,})?|="([0-9]{1,18})\"""")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}([, '’])[0-9]{3}(?:\1[0-9]{3}){0,4}")
@@ -153,13 +154,22 @@ def wholes(column: pa.Array, read: Callable[[str], int] = whole) -> NDArray[np.i
     return by_value(column, read) if numbers is None else numbers
 
 
+def counters_in(ids: pa.Array) -> pa.Array:
+    """The digits that end each id. An id without any stays as it is."""
+    ids = as_text(ids)
+    found = pc.extract_regex(ids, r"(?P<counter>[0-9]+)$")
+    return pc.coalesce(pc.struct_field(found, "counter"), ids)
+
+
 def shown(cell: str) -> str:
     """A cell as it is quoted in a message."""
     return repr(cell if len(cell) <= 40 else cell[:37] + "...")
 
 
 def without_nulls(ids: pa.Array) -> pa.Array:
-    """What a database writes for no id would otherwise gather stray rolls into one game."""
-    if ord("N") not in np.frombuffer(ids.buffers()[2] or b"", np.uint8):
+    """What a program writes for no id would otherwise gather stray rolls into one game."""
+    short = pc.min(pc.binary_length(ids)).as_py() or 0
+    data = np.frombuffer(ids.buffers()[2] or b"", np.uint8)
+    if short > max(map(len, _NO_IDS)) or not (ord("N") in data or ord("n") in data):
         return ids
-    return pc.if_else(pc.is_in(ids, pa.array(NULLS)), "", ids)
+    return pc.if_else(pc.is_in(ids, pa.array(_NO_IDS)), "", ids)

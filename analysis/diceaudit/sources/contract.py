@@ -41,6 +41,8 @@ class Hints:
     date_order: str | None = None
     """`day-first` or `month-first`."""
     threads: int = 1
+    memoryless: bool = False
+    """That rule forecasts a roll alike wherever its game began."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,8 @@ class Reading:
     """Why `member` could not be read, in a message that names it."""
     counts_from_zero: bool = False
     """The file numbers rolls from 0, as one in which its games go on will too."""
+    openings: tuple[int, ...] = ()
+    """The numbers that its games' first rolls had, where it counts turns of set-up."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Writes games as the roll table, which reads back as the same games."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from diceaudit.errors import InputError
 from diceaudit.rolls.arrays import Rolls
+from diceaudit.rolls.columns import run_starts, whole_column
 from diceaudit.rolls.facts import UNKNOWN, facts_by_roll
 from diceaudit.rolls.games import GAMES, UNKNOWN_SECOND, byte_runs, offsets_of
 from diceaudit.rolls.payoffs import payoff_cells
@@ -22,6 +23,7 @@ from diceaudit.rules import parse_rule
 
 SUFFIXES = (".csv", ".parquet", ".jsonl")
 _ROLLS_PER_PART = 500_000
+_OF_A_GAME = ("game_id", "rule", "completed", "players", "ordered", "starts_midway", "takes_turns")
 
 
 def extra_columns(games: pa.Table) -> list[str]:
@@ -69,6 +71,30 @@ def roll_table(games: pa.Table, extras: Sequence[str] | None = None) -> pa.Table
         else:
             columns[name] = games[name].take(game_of)
     return pa.table(columns, schema_with(extras))
+
+
+def with_false_faces(table: pa.Table, counts: Mapping[str, int]) -> pa.Table:
+    """The roll table, with dice of 0 in so many of each game's gaps, or after its last roll."""
+    if not len(table):
+        return table
+    ids, written = whole_column(table, "game_id"), table["roll_index"].fill_null(0).to_numpy()
+    starts = run_starts(ids)
+    ends = np.append(starts[1:], len(ids))
+    beside, numbers = [], []
+    for start, end, game in zip(starts, ends, ids.take(starts).to_pylist(), strict=True):
+        if count := counts.get(game, 0):
+            own = written[start:end]
+            free = np.setdiff1d(np.arange(1, len(own) + count + 1), own)[:count]
+            beside += (start + np.searchsorted(own, free).clip(max=len(own) - 1)).tolist()
+            numbers += free.tolist()
+    if not numbers:
+        return table
+    like, zeros = table.take(beside), [0] * len(numbers)
+    cells: dict[str, Any] = {name: like[name] for name in _OF_A_GAME if name in like.column_names}
+    cells |= {"roll_index": numbers, "die1": zeros, "die2": zeros, "total": zeros}
+    added = {name: cells.get(name, [None] * len(numbers)) for name in table.column_names}
+    order = np.lexsort((np.append(written, numbers), np.append(np.arange(len(table)), beside)))
+    return pa.concat_tables([table, pa.table(added, table.schema)]).take(order)
 
 
 def write_rolls(games: pa.Table | Iterable[pa.Table], path: Path) -> None:

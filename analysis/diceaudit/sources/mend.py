@@ -19,15 +19,21 @@ from diceaudit.sources.options import ReadOptions
 
 def hints_for(options: ReadOptions, rule: str | None, threads: int) -> Hints:
     """The options that a reader needs; `mended` sees to the rest."""
-    dice = parse_rule(rule).dice if rule else None
-    return Hints(dice, options.columns, options.date_order, threads)
+    given = parse_rule(rule) if rule else None
+    dice, memoryless = (given.dice, given.memoryless) if given else (None, False)
+    return Hints(dice, options.columns, options.date_order, threads, memoryless)
 
 
 def mended(reading: Reading, file: RecordFile, options: ReadOptions) -> Reading:
     games, notes = reading.games, []
     if options.newest_first and len(games):
-        games = _oldest_first(games)
-        notes.append("Each game is read from its last row to its first, as --newest-first says.")
+        notes.append("Each game is read from its last roll to its first, as --newest-first says.")
+        if turned := _turned_already(games):
+            notes.append(
+                f"That turns back {wording.count(turned, 'game')} that an index or times had "
+                "turned round, so it is right only if those run the wrong way."
+            )
+        games = mending.reversed_games(games)
     if options.opening_rolls and len(games):
         if isinstance(options.opening_rolls, int):
             games = mending.without_opening(games, options.opening_rolls)
@@ -43,13 +49,10 @@ def mended(reading: Reading, file: RecordFile, options: ReadOptions) -> Reading:
     return _with_own_ids(reading, file.name) if options.separate_ids else reading
 
 
-def _oldest_first(games: pa.Table) -> pa.Table:
-    """A game that its index or times have turned round already must not be turned back."""
+def _turned_already(games: pa.Table) -> int:
     rolls = Rolls(games)
     lines, filled = rolls.lines, rolls.lengths > 0
-    as_listed = np.ones(len(games), np.bool_)
-    as_listed[filled] = lines[rolls.offsets[:-1][filled]] <= lines[rolls.offsets[1:][filled] - 1]
-    return mending.reversed_games(games, as_listed)
+    return int((lines[rolls.offsets[:-1][filled]] > lines[rolls.offsets[1:][filled] - 1]).sum())
 
 
 def _table_sizes(games: pa.Table, label: str) -> np.ndarray:

@@ -24,7 +24,7 @@ class ReadOptions:
     )
     separate_ids: bool | None = _option("Keep each file's game ids apart from the rest.")
     join_files: bool | None = _option("A game goes on from one file to the next.")
-    newest_first: bool | None = _option("Each game's rolls are listed last to first.")
+    newest_first: bool | None = _option("Each game's rolls run last to first: reverse them.")
     opening_rolls: int | str | None = _option(
         "Drop each game's first rolls, which only chose who starts.", "N|players"
     )

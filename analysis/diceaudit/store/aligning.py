@@ -10,6 +10,7 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from diceaudit.rolls.games import UNKNOWN_SECOND, Game
 from diceaudit.rules import MAX_SEATS
@@ -39,6 +40,8 @@ class Numbering:
     opening: int = 0
     """How many rolls were dropped from its start as the opening, which a later piece has not."""
     joined_by_times: bool = False
+    setup: int = 0
+    """How many turns were taken off its numbers as the set-up."""
 
 
 class Aligned(NamedTuple):
@@ -46,6 +49,8 @@ class Aligned(NamedTuple):
     new: Game
     how: str | None = None
     """None where the numbers are taken as they were read."""
+    setup: int | None = None
+    """How many turns went to setting up, where it took both records to tell."""
 
 
 class ApartError(ContradictionError):
@@ -58,24 +63,30 @@ def align(held: Game, new: Game, of_held: Numbering, of_new: Numbering) -> Align
     result = Aligned(held, new)
     if not surely_same(held, new):
         result = (
-            _by_times(held, new, of_held, of_new)
+            _after_setup(held, new, of_held, of_new)
+            or _by_times(held, new, of_held, of_new)
             or _from_zero(held, new, of_held, of_new)
             or result
         )
-    held, new, how = result
+    held, new = result.held, result.new
     lead = indexes_of(new)[0] - indexes_of(held)[0]
-    return Aligned(
-        seated_as(new, held) if lead < 0 else held, seated_as(held, new) if lead > 0 else new, how
+    return result._replace(
+        held=seated_as(new, held) if lead < 0 else held,
+        new=seated_as(held, new) if lead > 0 else new,
     )
 
 
 def surely_same(one: Game, other: Game) -> bool:
     """Whether the rolls that have one number in both agree, and too well for chance."""
+    same = _agreement(one, other)
+    enough = len(same) >= SURE_ROLLS or 3 <= len(same) == len(one.totals) == len(other.totals)
+    return enough and bool(same.all())
+
+
+def _agreement(one: Game, other: Game) -> NDArray[np.bool_]:
+    """For each number that both have, whether its total is the same."""
     _, in_one, in_other = np.intersect1d(indexes_of(one), indexes_of(other), True, True)
-    enough = len(in_one) >= SURE_ROLLS or 3 <= len(in_one) == len(one.totals) == len(other.totals)
-    return enough and bool(
-        (column_of(one, "totals")[in_one] == column_of(other, "totals")[in_other]).all()
-    )
+    return np.equal(column_of(one, "totals")[in_one], column_of(other, "totals")[in_other])
 
 
 def parted(held: Game, new: Game) -> tuple[Game, Game] | None:
@@ -158,6 +169,32 @@ def _from_zero(held: Game, new: Game, of_held: Numbering, of_new: Numbering) -> 
     if of_new.from_zero and not of_held.from_zero and indexes_of(held)[0] > 1:
         return Aligned(shifted(held, 1), new, joins.FROM_ZERO)
     return None
+
+
+def _after_setup(held: Game, new: Game, of_held: Numbering, of_new: Numbering) -> Aligned | None:
+    """One record was read as counting the set-up, and the other could not be.
+
+    If the other begins later, it counts the set-up too. If it has the turns before, there was none.
+    """
+    if bool(of_held.setup) == bool(of_new.setup):
+        return None
+    (turns, of_turns), (plain, of_plain) = sorted(
+        ((held, of_held), (new, of_new)), key=lambda each: not each[1].setup
+    )
+    setup, (first, last) = of_turns.setup, indexes_of(plain)[[0, -1]]
+    if first > setup and not of_plain.from_zero:
+        moved = shifted(plain, -setup)
+        if first == indexes_of(turns)[-1] + 1 and not surely_same(turns, moved):
+            return None  # It counts rolls, and follows on as it is.
+        plain = moved
+    elif last >= setup + of_plain.from_zero and not _agreement(turns, plain).all():
+        turns, setup = shifted(turns, setup + of_plain.from_zero), 0
+    else:
+        return None
+    if not _agreement(turns, plain).all():
+        return None
+    held, new = (turns, plain) if of_held.setup else (plain, turns)
+    return Aligned(held, new, joins.SETUP, setup)
 
 
 class _Timed(NamedTuple):

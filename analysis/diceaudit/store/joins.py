@@ -10,11 +10,13 @@ from duckdb import DuckDBPyConnection
 from diceaudit.store.connection import view_parquet
 
 ALIAS, REPEAT, TIMES, FROM_ZERO, PIECE = "alias", "repeat", "times", "from zero", "piece"
+SETUP = "set-up"
 _NOTES = {
     ALIAS: "Games that another record has under another id count once",
     REPEAT: "Rolls that only repeat other games end to end are left out",
     TIMES: "Games in several records are joined by the times of their rolls",
     FROM_ZERO: "Games that go on in another record are counted from 0 there too",
+    SETUP: "Games that go on in another record have their turns counted alike in both",
     PIECE: "Games go on from file to file, as --join-files says",
 }
 
@@ -29,7 +31,7 @@ class Join(NamedTuple):
     other_id: str | None = None
     """What that source calls the game."""
     rolls: int | None = None
-    """The length of a piece, gaps included."""
+    """The length of a piece, gaps included; or the turns that went to setting up."""
     started_at: datetime | None = None
 
 

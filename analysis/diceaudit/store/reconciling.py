@@ -15,7 +15,7 @@ from diceaudit.store.joining import (
     overwrite,
     richness,
 )
-from diceaudit.store.joins import FROM_ZERO, PIECE, TIMES, Join
+from diceaudit.store.joins import FROM_ZERO, PIECE, SETUP, TIMES, Join
 from diceaudit.store.pieces import Piece, cut, end_to_end
 from diceaudit.store.sources import WAITING, Problem
 
@@ -31,6 +31,8 @@ class Origin:
     several: bool = False
     """It holds more than one game."""
     from_zero: bool = False
+    openings: tuple[int, ...] = ()
+    """The numbers of its games' first rolls, where it counts turns of set-up."""
     apart: bool = False
     """With `goes_on` and `opening`: its --separate-ids, --join-files and --opening-rolls."""
     goes_on: bool = False
@@ -131,8 +133,8 @@ class _Joiner:
             game = replace(game, mode=new.mode or held.mode)
         else:
             with suppress(ContradictionError):
-                held, new, _ = align(held, new, *self._numberings(record))
-            game = overwrite(held, new, runs_on=self._has(TIMES) or self._has(FROM_ZERO))
+                held, new, *_ = align(held, new, *self._numberings(record))
+            game = overwrite(held, new, runs_on=any(map(self._has, (TIMES, FROM_ZERO, SETUP))))
             self._forget(PIECE)
         self._result.record = replace(record, game=game, shared=True)
         self._result.replaced = True
@@ -167,13 +169,14 @@ class _Joiner:
             raise
 
     def _joined(self, held: Game, record: Record, leads: bool, surely: bool = False) -> Game:
-        held, new, how = align(held, record.game, *self._numberings(record))
+        held, new, how, setup = align(held, record.game, *self._numberings(record))
         overlap = set(indexes_of(held).tolist()) & set(indexes_of(new).tolist()) if surely else ()
         if overlap and not (how or surely_same(held, new) or _same_start(held, new)):
             raise ContradictionError(new, None, "The rolls here may not be those")
         check_agreement(held, new)
-        if how and not self._has(how):
-            self._result.joins.append(Join(new.game_id, how))
+        if how:
+            self._forget(how)
+            self._result.joins.append(Join(new.game_id, how, rolls=setup))
         return join(new, held) if leads else join(held, new)
 
     def _pieces(self, record: Record) -> list[Piece]:
@@ -215,12 +218,13 @@ class _Joiner:
 
     def _numberings(self, record: Record) -> tuple[Numbering, Numbering]:
         held, new = (
-            Numbering(origin.from_zero, _opening(origin, each.game))
+            Numbering(origin.from_zero, _opening(origin, game), setup=_setup(origin, game))
             for each in (self._result.record, record)
-            for origin in [self._origins[each.source_id]]
+            for origin, game in [(self._origins[each.source_id], each.game)]
         )
         from_zero = held.from_zero or self._has(FROM_ZERO)
-        return Numbering(from_zero, held.opening, self._has(TIMES)), new
+        setup = next((j.rolls or 0 for j in self._result.joins if j.how == SETUP), held.setup)
+        return Numbering(from_zero, held.opening, self._has(TIMES), setup), new
 
     def _name(self, record: Record) -> str:
         """Of its piece. The sheets of a workbook, or an archive's files, are one source."""
@@ -249,9 +253,17 @@ def _same_start(one: Game, other: Game) -> bool:
 
 
 def _opening(origin: Origin, game: Game) -> int:
-    if isinstance(origin.opening, str):
-        return max(game.players, int(column_of(game, "seats").max(initial=0)))
-    return origin.opening
+    return _table_size(game) if isinstance(origin.opening, str) else origin.opening
+
+
+def _setup(origin: Origin, game: Game) -> int:
+    """Each player has two turns of it, so tables of several sizes open at several numbers."""
+    lone = len(origin.openings) == 1
+    return next((at - 1 for at in origin.openings if lone or at // 2 == _table_size(game)), 0)
+
+
+def _table_size(game: Game) -> int:
+    return max(game.players, int(column_of(game, "seats").max(initial=0)))
 
 
 def preference(origin: Origin) -> tuple[bool, str]:

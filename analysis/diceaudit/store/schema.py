@@ -103,6 +103,7 @@ CREATE TABLE joins (
 );
 
 ALTER TABLE sources ADD COLUMN counts_from_zero BOOLEAN DEFAULT false;
+ALTER TABLE sources ADD COLUMN openings INTEGER[] DEFAULT [];
 
 -- Version 1 could skip a member of an archive for a fault of the machine. Read these again.
 UPDATE sources SET reading_key = '{{"again": true, ' || reading_key[2:] WHERE len(skipped) > 0;

@@ -25,6 +25,7 @@ class StoredSource:
     problem: str | None = None
     skipped: tuple[str, ...] = ()
     counts_from_zero: bool = False
+    openings: tuple[int, ...] = ()
 
 
 class StoredFile(NamedTuple):

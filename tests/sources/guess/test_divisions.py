@@ -95,7 +95,7 @@ def test_a_foot_may_go_on_below_its_total(read):
     assert read(f"{text} / Total,90 / Sevens,2").totals == {"t": FIRST}
 
 
-@pytest.mark.parametrize("null", ["NULL", "\\N"])
+@pytest.mark.parametrize("null", ["NULL", "\\N", "N/A", "#N/A", "nan"])
 def test_a_null_id_is_no_game(read, null):
     result = read(f"game_id,total / NA,7 / NA,4 / b,5 / b,6 / {null},8")
     assert result.totals == {"NA": [7, 4]}

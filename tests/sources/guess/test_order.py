@@ -328,14 +328,87 @@ def test_blocks_as_long_as_games_are_asked_about(read, divider):
 
 
 @pytest.mark.usefixtures("in_pieces")
-@pytest.mark.parametrize("more", [{}, {"seat": "seat"}, {"id": lambda row: row["line"]}])
+@pytest.mark.parametrize("more", [{}, {"seat": "seat"}, {"id": "id"}])
 def test_rows_repeated_to_the_second_count_once(read, more):
     rows = season()
     doubled = [row for row in rows for _ in range(1 + (row["id"] % 40 == 0))]
-    doubled = [row | {"line": line} for line, row in enumerate(doubled, 1)]
     result = read(text(doubled, rolled_at="at", **more))
     assert is_whole(result, rows)
     assert "and 17 more" in result.notes.partition("count once")[2]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"id": "id"},
+        {"round": "n"},
+        {"id": lambda row: random.Random(row["id"]).getrandbits(40)},
+        {"uuid": lambda row: f"{random.Random(row['id']).getrandbits(64):x}"},
+    ],
+)
+def test_a_roll_with_an_id_of_its_own_is_never_a_double(read, more):
+    rows = season()
+    for at in (10, 200, 500):
+        rows[at + 1] |= {name: rows[at][name] for name in ("at", "die1", "die2")}
+    assert is_whole(read(text(rows, rolled_at="at", **more)), rows)
+    assert not is_whole(read(text(rows, rolled_at="at")), rows)
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        {"event_id": lambda row: f"evt_{row['id']:06}"},
+        {"id": lambda row: f"R{row['id']}"},
+        {"id": lambda row: f"{row['game_id']}-{row['n']}"},
+        {"dice_log_id": "id"},
+    ],
+)
+@pytest.mark.usefixtures("in_pieces")
+def test_an_id_orders_rows_under_any_name_and_with_any_prefix(read, column):
+    rows = season()
+    assert is_whole(read(text(by_time(rows)[::-1], **column)), rows)
+    assert is_whole(read(text(rows, **column)), rows)
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        {"id": lambda row: f"r_{random.Random(row['id']).getrandbits(31)}"},
+        {"offset": lambda row: random.Random(row["id"]).randrange(300)},
+    ],
+)
+def test_what_only_looks_like_a_counter_orders_nothing(read, column):
+    assert is_whole(read(text(rows := season(), **column)), rows)
+
+
+@pytest.mark.parametrize("header", ["gs", "group_gs"])
+@pytest.mark.parametrize(
+    ("more", "arranged"),
+    [({}, list), ({"rolled_at": "at"}, list), ({"roll_index": "n"}, by_time)],
+)
+def test_a_server_is_known_by_its_values(read, header, more, arranged):
+    rows = season(apart=60)
+    columns = {header: lambda row: row["game_id"] % 2, **more}
+    content = text(arranged(rows), game_id=lambda row: row["game_id"] // 2, **columns)
+    with pytest.raises(InputError, match=f"more than one '{header}'") as question:
+        read(content)
+    apart = read(content, **offered(question.value)[0])
+    assert apart.totals == {f"{int(n) % 2}/{int(n) // 2}": own for n, own in truth(rows).items()}
+
+
+@pytest.mark.parametrize("more", [{"seat": "seat"}, {"rolled_at": "at"}, {"turn": "n"}])
+def test_a_column_that_changes_while_a_game_runs_on_is_no_server(read, more):
+    rows = season(rolls=120)
+    columns = {"phase": lambda row: row["n"] > 60, "low": lambda row: row["die1"] < 4}
+    assert is_whole(read(text(rows, **columns, **more), dice="2d6"), rows)
+
+
+def test_evenings_are_not_asked_about_where_the_dice_have_no_memory(read):
+    rows = season(games=4, apart=86400)
+    content = text(rows, game_id=lambda row: "ours", rolled_at="at")
+    assert len(answers(read, content)[0].games) == 4
+    result = read(content, dice="2d6", memoryless=True)
+    assert (len(result.only.totals), "If another begins there" in result.notes) == (240, True)
 
 
 def test_a_stretch_that_was_sent_again_counts_once(read):

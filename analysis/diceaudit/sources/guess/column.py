@@ -119,6 +119,12 @@ class SampledColumn:
                 understood |= dates.read_times(cells, order) > dates.BAD_TIME
         return bool(understood.sum() > len(cells) / 2)
 
+    @cached_property
+    def ends_in_counters(self) -> bool:
+        """Whether each cell is text that ends in a number, as `evt_000123` is."""
+        ends = all(cell[-1].isdecimal() and whole(cell) == BAD for cell in self.filled)
+        return bool(self.filled) and ends
+
     @property
     def is_clock(self) -> bool:
         return self.mostly(sum(map(dates.is_clock, self.filled)))

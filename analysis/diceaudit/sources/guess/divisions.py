@@ -11,13 +11,15 @@ import numpy as np
 
 from diceaudit.rolls.conventions import SHORT_GAME, SHORTEST_GAME
 from diceaudit.rolls.remarks import Remarks
+from diceaudit.rolls.schema import GROUP_PREFIX
 from diceaudit.rolls.values import wholes
-from diceaudit.sources.column_names import AT_BREAKS, words_of
+from diceaudit.sources.column_names import AT_BREAKS, scope_among, words_of
 from diceaudit.sources.guess.column import SampledColumn
 from diceaudit.sources.guess.headers import COLOURS, is_never_dice, may_hold_dice
 from diceaudit.sources.guess.roles import Roles, is_serial
 from diceaudit.sources.guess.tidy import option
 from diceaudit.sources.tables.raw import TextRow
+from diceaudit.sources.tables.scopes import scope_by_values, which_scope
 
 SPLIT = f"--column game_id={AT_BREAKS}"
 _SURE_GAME = 2 * SHORT_GAME
@@ -28,6 +30,7 @@ _AN_ID = re.compile(r"\b(id|uuid|guid|code|key|ref|lobby|table|room)$")
 
 def refuse_several_games(roles: Roles) -> None:
     if not _is_one_game(roles):
+        _refuse_shared_ids(roles)
         return
     counter = _restarting(roles)
     labels = [column for column in _labels(roles) if _divides(column, counter, roles)][:3]
@@ -49,6 +52,17 @@ def refuse_several_games(roles: Roles) -> None:
         )
 
 
+def _refuse_shared_ids(roles: Roles) -> None:
+    """A server under a name that is known is judged later, by the whole table."""
+    if not roles.game or roles.scopes or "game_id" in roles.given or roles.dice.count == 1:
+        return
+    groups = [column for role, column in roles.found.items() if role.startswith(GROUP_PREFIX)]
+    others = {c.name: c.cells for c in (*roles.spare, *groups) if not scope_among([c.header])}
+    known = {role: column.cells for role, column in roles.found.items()}
+    if scope := scope_by_values(known, others):
+        raise which_scope(roles.table.raw, roles.game.name, scope)
+
+
 def breaks(roles: Roles, run_together: int = 0) -> tuple[list[int], list[str]]:
     """The lines on which games begin, if the user asks for that, and what to note.
 
@@ -64,7 +78,7 @@ def breaks(roles: Roles, run_together: int = 0) -> tuple[list[int], list[str]]:
     rows = list(table.lines(Remarks())) if asked else table.body
     starts, place = _after_gaps(rows), "each gap between lines"
     rolls = run_together or len(rows)
-    if starts and not asked and _are_games(rows, starts, rolls):
+    if starts and not (asked or roles.memoryless) and _are_games(rows, starts, rolls):
         raise table.raw.ask(
             f"gaps divide the rolls, as above line {starts[0]}, and no column names the game",
             ("If a game begins at each", SPLIT),

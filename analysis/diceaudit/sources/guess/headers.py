@@ -65,6 +65,7 @@ SERIAL = re.compile(
     r"|(event|action|move|line|record|entry) ?(no|num|number|index)|revision|rev|offset"
 )
 """The words of a header over ids that a database may have given out in order."""
+ANY_ID = re.compile(r"(^| )(id|uuid|guid|pk|no|nr)$")
 COLOURS = frozenset(
     "red yellow white black blue green orange purple rot gelb weiss left right".split()  # noqa: SIM905
 )

@@ -4,19 +4,21 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
+from string import digits
 
 import numpy as np
 import pyarrow as pa
 
 from diceaudit.errors import InputError, did_you_mean
+from diceaudit.rolls.conventions import SHORT_GAME
 from diceaudit.rolls.dates import DAY, DAY_FIRST, read_times
 from diceaudit.rolls.schema import GROUP_PREFIX
-from diceaudit.rolls.values import truth, wholes
+from diceaudit.rolls.values import counters_in, truth, wholes
 from diceaudit.rules import MAX_SEATS, Dice, parse_rule
 from diceaudit.sources.column_names import AT_BREAKS, checked_columns, key_of, words_of
 from diceaudit.sources.contract import Hints
 from diceaudit.sources.guess.column import SampledColumn
-from diceaudit.sources.guess.headers import DICE_KIND, NAMES, SERIAL, VAGUE_INDEXES
+from diceaudit.sources.guess.headers import ANY_ID, DICE_KIND, NAMES, SERIAL, VAGUE_INDEXES
 from diceaudit.sources.guess.tidy import TidiedTable, option
 from diceaudit.sources.modes import resolve_rule
 
@@ -48,6 +50,10 @@ class Roles:
                 if "dice=" in mode and (rule := resolve_rule(mode, {}).rule):
                     return parse_rule(rule).dice
         return self.hints.dice or Dice()
+
+    @property
+    def memoryless(self) -> bool:
+        return self.hints.memoryless and "rule" not in self.found
 
     @property
     def game(self) -> SampledColumn | None:
@@ -187,18 +193,31 @@ def find_index(roles: Roles, beside: Sequence[SampledColumn] = ()) -> None:
     elif not index:
         roles.take("order", [column for column in roles.named("order") if column.is_numeric])
     if "order" not in roles.given:
+        serials.sort(key=lambda c: (not SERIAL.fullmatch(words_of(c.header)), c.ends_in_counters))
         roles.take("roll_index", serials)
 
 
 def is_serial(column: SampledColumn, roles: Roles) -> bool:
     """Whether it may be an id that was given out in order. The whole table will tell."""
-    if not SERIAL.fullmatch(words_of(column.header)) and (column.header or column.position):
+    if not names_rows(column, roles):
         return False
-    if not column.header and not (roles.table.headed and roles.game):
-        return False
-    numbers = wholes(pa.array(column.cells, pa.string()))
+    cells = pa.array(column.cells, pa.string())
+    numbers = wholes(counters_in(cells) if column.ends_in_counters else cells)
     games = roles.game.cells if roles.game else [""] * len(numbers)
+    stems = {(game, cell.rstrip(digits)) for game, cell in zip(games, column.cells, strict=True)}
+    if column.ends_in_counters and len(stems) > len(set(games)):
+        return False
     return numbers.min() >= 0 and len(set(zip(games, numbers, strict=True))) > 0.4 * len(numbers)
+
+
+def names_rows(column: SampledColumn, roles: Roles) -> bool:
+    """Whether it is called as a row's id is. Under a vaguer name, no two rows may share a value."""
+    if not column.header:
+        return bool(not column.position and roles.table.headed and roles.game)
+    if SERIAL.fullmatch(words := words_of(column.header)):
+        return True
+    distinct = SHORT_GAME <= len(set(column.filled)) == len(column.cells)
+    return distinct and not column.role and bool(ANY_ID.search(words))
 
 
 def _column_called(table: TidiedTable, header: str) -> SampledColumn | None:

@@ -12,12 +12,12 @@ from diceaudit.rolls.people import coded
 from diceaudit.rolls.remarks import Remarks
 from diceaudit.rolls.schema import face_roles
 from diceaudit.rolls.table import RollCells, RollParts, counts_from
-from diceaudit.rolls.values import text_by_value, without_nulls
+from diceaudit.rolls.values import counters_in, text_by_value, without_nulls
 from diceaudit.rules import Dice
 from diceaudit.sources.column_names import scope_among
 from diceaudit.sources.guess import divisions, events
 from diceaudit.sources.guess.column import SampledColumn
-from diceaudit.sources.guess.roles import Roles, is_serial
+from diceaudit.sources.guess.roles import Roles, is_serial, names_rows
 from diceaudit.sources.guess.tidy import option
 from diceaudit.sources.tables.layout import TableLayout, blanks_are_gaps
 from diceaudit.sources.tables.raw import Cells, Part
@@ -37,7 +37,7 @@ def layout(roles: Roles) -> TableLayout:
     table, found = roles.table, roles.found
 
     def parts(remarks: Remarks) -> RollParts:
-        cells = partial(_roll_cells, roles=roles, mixed=mixed, scope=scope, remarks=remarks)
+        cells = partial(_roll_cells, roles=roles, mixed=mixed, aids=aids, remarks=remarks)
         return (partial(cells, part) for part in table.parts(remarks))
 
     events.refuse_other_events(roles)
@@ -49,6 +49,7 @@ def layout(roles: Roles) -> TableLayout:
     named = {c.header: c for c in table.columns if c not in (game, *roles.scopes)}
     header = scope_among(named) if game and "game_id" not in roles.given else ""
     scope = named[header] if header else None
+    aids = {role: c for role, c in (("scope", scope), ("row_id", _row_id(roles))) if c}
     plain = described(roles, TableLayout(parts, "one row per roll", notes, breaks=breaks))
     return replace(
         plain,
@@ -105,6 +106,7 @@ def described(
         seats_from=counts_from(seat.numbers) if seat else 1,
         index_runs_on=runs_on,
         dice=roles.hints.dice,
+        memoryless=roles.memoryless,
     )
 
 
@@ -121,7 +123,7 @@ def overflow_faults(cells: Cells) -> pa.Array:
 
 
 def _roll_cells(
-    part: Part, roles: Roles, mixed: bool, scope: SampledColumn | None, remarks: Remarks
+    part: Part, roles: Roles, mixed: bool, aids: dict[str, SampledColumn], remarks: Remarks
 ) -> RollCells:
     cells, found = events.only_rolls(part(), roles, remarks), roles.found
     columns = {role: cells.columns[column.position] for role, column in found.items()}
@@ -134,8 +136,9 @@ def _roll_cells(
         ids = columns["game_id"]
         joined = _joined(cells.columns[first.position], ids)
         columns["game_id"] = pc.if_else(pc.equal(ids, ""), ids, joined)
-    if scope:
-        columns["scope"] = cells.columns[scope.position]
+    columns |= {role: cells.columns[column.position] for role, column in aids.items()}
+    if _is_a_text_id(found.get("roll_index"), roles):
+        columns["roll_index"] = counters_in(columns["roll_index"])
     if "dice" in columns:
         kinds, given = columns.pop("dice"), roles.hints.dice
         count = len(face_roles(found)) or (given.count if given else 1)
@@ -145,6 +148,19 @@ def _roll_cells(
     if cells.overflow.any() and roles.table.columns[-1].role != "notes":
         columns["fault"] = overflow_faults(cells)
     return RollCells(cells.lines, columns)
+
+
+def _row_id(roles: Roles) -> SampledColumn | None:
+    """An id that orders nothing still tells apart two rolls that share a time."""
+    if "rolled_at" not in roles.found and "clock" not in roles.found:
+        return None
+    ids = (c for c in roles.spare if names_rows(c, roles) and c.mostly(len(set(c.filled))))
+    return next(ids, None)
+
+
+def _is_a_text_id(index: SampledColumn | None, roles: Roles) -> bool:
+    """As an index, only an id or the user's choice can be text."""
+    return bool(index and index.ends_in_counters and (not index.role or "order" in roles.given))
 
 
 def _joined(first: pa.Array | str, second: pa.Array) -> pa.Array:
@@ -163,7 +179,7 @@ def _mixes_dice(roles: Roles) -> bool:
 
 
 def _runs_on(index: SampledColumn, roles: Roles) -> bool:
-    if "order" in roles.given and roles.hints.columns.get("order"):
+    if _is_a_text_id(index, roles) or ("order" in roles.given and roles.hints.columns.get("order")):
         return True
     if index.header == "roll_index" or roles.given & {"roll_index", "turn"}:
         return False

@@ -20,6 +20,7 @@ from diceaudit.sources.fit import USUAL_SIDES
 from diceaudit.sources.tables.layout import TableLayout, blanks_are_gaps
 from diceaudit.sources.tables.pipeline import read_table
 from diceaudit.sources.tables.raw import Cells, Part, RawTable, TextRow, UntidyError
+from diceaudit.sources.tables.scopes import scope_by_values, which_scope
 from diceaudit.sources.tables.stray_rows import numeric_columns, written_and_stray
 
 _DICE = (["die1", "die2"], ["total"], ["die1", "die2", "total"])
@@ -53,12 +54,17 @@ def read_documented(raw: RawTable, name: str, format_name: str, hints: Hints) ->
         for header in ("roll_index", "seat")
     }
     scope = scope_among(headers) if "game_id" in sample else ""
+    if "game_id" in sample and not scope and dice.count > 1:
+        groups = {header: cells for header, cells in sample.items() if schema.is_group(header)}
+        if found := scope_by_values(sample, groups):
+            raise which_scope(raw, "game_id", found)
     names = {name: name for name in ("game_id", "roll_index") if name in sample}
     layout = TableLayout(
         partial(_parts, raw, top, headers, rows),
         f"one row per roll ({', '.join(headers)})",
         [f"{header!r} counts from 0." for header, first in firsts.items() if first == 0],
         dice=hints.dice,
+        memoryless=hints.memoryless and "rule" not in sample,
         named_after_file="game_id" not in sample,
         index_from=firsts["roll_index"],
         seats_from=firsts["seat"],

@@ -93,7 +93,7 @@ class Index:
     def _was_given_in_order(self) -> bool:
         signs = self.signs
         timed, untimely = signs["with_time"] + signs["against_time"], signs["against_time"]
-        if untimely > max(1, timed / 5) or signs["shared_numbers"] > max(2, self._steps() / 5):
+        if untimely > max(1, timed / 5) or signs["shared_numbers"] > max(2, self._steps() / 50):
             return False
         games, ways = signs["serial_games"], (signs["with_line"], signs["against_line"])
         if timed >= SHORTEST_GAME or min(ways) <= sum(ways) / 10:

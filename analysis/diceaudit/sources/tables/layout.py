@@ -20,6 +20,8 @@ class TableLayout(RollTable):
     """What `--column` calls the `game_id`, the `roll_index` and the `scope`."""
     said: frozenset[str] = frozenset()
     """The names that the user has settled with `--column`."""
+    memoryless: bool = False
+    """Its rolls are held to a rule that games read as one would not break."""
 
 
 def blanks_are_gaps(dice: Sequence[Sequence[str]]) -> bool:

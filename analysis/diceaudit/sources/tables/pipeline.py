@@ -50,7 +50,8 @@ def _read_once(
         found = settle(raw, layout, settled, signs)
         notes = [f"Read as {raw.description}, with {layout.summary}.", *layout.notes, *found]
         notes += [*order.notes, *layout.closing_notes, *remarks.sentences()]
-        yield replace(waiting, notes=notes)
+        read = settled.conventions
+        yield replace(waiting, notes=notes, openings=read.openings if read.step == 1 else ())
 
     settled, scattered_rows = Settled.at_first(layout), None
     while True:

@@ -19,6 +19,7 @@ from diceaudit.sources.column_names import AT_BREAKS, column_option
 from diceaudit.sources.tables.index_use import Index
 from diceaudit.sources.tables.layout import TableLayout
 from diceaudit.sources.tables.raw import RawTable
+from diceaudit.sources.tables.scopes import which_scope
 
 _LONG_GAME = 50
 _FEWEST_COARSE_REPEATS = 5
@@ -91,7 +92,8 @@ def _logs_twice(signs: Signs, layout: TableLayout) -> bool:
         return not unlike and signs["ties_alike"] >= _FEWEST_COARSE_REPEATS
     true_ties = max(signs["times_a_second_apart"] / 2, unlike)
     odds_of_a_repeat = 1 / max(len((layout.dice or Dice()).totals) - 3, 1)
-    return signs["ties_alike"] > 2 * (true_ties - unlike) + 4 * unlike * odds_of_a_repeat
+    by_chance = 2 * (true_ties - unlike) + 4 * unlike * odds_of_a_repeat
+    return signs["ties_alike"] > by_chance + 2 * (true_ties > 0)  # A small count strays far.
 
 
 def _one_die(layout: TableLayout) -> bool:
@@ -116,14 +118,8 @@ def _games_in(signs: Signs, parted_by: str) -> float:
 
 
 def _refuse_shared_ids(raw: RawTable, layout: TableLayout, signs: Signs) -> None:
-    """Asked, as joining the two columns unbidden would rename games that are already stored."""
     if signs["shared_ids"] or (_games_in(signs, "scopes") >= 0.5 and not _one_die(layout)):
-        game, scope = layout.headers["game_id"], layout.headers["scope"]
-        raise raw.ask(
-            f"more than one {scope!r} has rolls under the same {game!r}",
-            ("If each numbers its own games", column_option("game_id", f"{scope}+{game}")),
-            ("If games move between them", column_option("game_id", game)),
-        )
+        raise which_scope(raw, layout.headers["game_id"], layout.headers["scope"])
 
 
 def _on_breaks(raw: RawTable, layout: TableLayout, signs: Signs) -> list[str]:
@@ -135,7 +131,8 @@ def _on_breaks(raw: RawTable, layout: TableLayout, signs: Signs) -> list[str]:
     game = layout.headers.get("game_id", "")
     split = column_option("game_id", f"{game}+{AT_BREAKS}" if game else AT_BREAKS)
     where, doubtful = f"a {pause}" if signs["pauses"] else "a break", _games_in(signs, "breaks")
-    if doubtful >= 0.5 and "game_id" not in layout.said and (game or layout.dice):
+    matters = (game or layout.dice) and not layout.memoryless
+    if doubtful >= 0.5 and "game_id" not in layout.said and matters:
         raise raw.ask(
             f"under one {game!r}, a game's worth of rolls comes before and after {where}"
             if game
