@@ -21,7 +21,9 @@ install: .venv/installed
 demo: install
 	$(BIN)/diceaudit demo
 
+# Tests start many processes, which would each compile the source where PYTHONDONTWRITEBYTECODE is set.
 test: install
+	$(BIN)/python -m compileall -q analysis
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 test-slurm: install

@@ -119,8 +119,8 @@ def test_nothing_is_left_behind_and_no_config_is_read_unasked(sound, tmp_path, m
 def test_a_notebook_shows_the_verdict_with_ids_as_text(tmp_path):
     rolls = pd.DataFrame({"game_id": HOSTILE[0], "die1": [1, 1], "die2": [1, 1]})
     result = diceaudit.audit(rolls, "balanced")
-    assert repr(result).startswith("Verdict: inconsistent. The rolls do not follow")
-    assert "Inconsistent." in result._repr_html_()
+    assert repr(result).startswith("Verdict: inconsistent. Either some rolls were lost")
+    assert "Record or dice." in result._repr_html_()
     assert HOSTILE[0] in repr(result)
     assert HOSTILE[0] not in result._repr_html_()
     del result.tables["violations"]["roll"]

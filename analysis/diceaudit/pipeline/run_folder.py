@@ -6,6 +6,7 @@ records travel in these files, so they never meet a shell or a Snakemake wildcar
 
 import json
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -30,9 +31,13 @@ def dumps(value: Any) -> str:
     return json.dumps(asdict(value), default=lambda model: model.model_dump(mode="json"))
 
 
+_adapter = cache(TypeAdapter)
+
+
 def loads(kind: type[Value], text: str) -> Value:
     # Python's own JSON carries file names that are not valid Unicode; Pydantic's does not.
-    return TypeAdapter(kind).validate_python(json.loads(text))
+    value: Value = _adapter(kind).validate_python(json.loads(text))
+    return value
 
 
 @dataclass(frozen=True)

@@ -104,12 +104,16 @@ _FAILURES_OF = f"SELECT * EXCLUDE check_name FROM ({_FAILURES}) WHERE check_name
 def read_ledger(
     connection: DuckDBPyConnection, limit: int = LIMIT, excused: Sequence[str] = ()
 ) -> Ledger:
-    """Games whose ids are `excused` are not listed as set aside."""
+    """Games whose ids are `excused` are not listed as set aside, nor as failing an inspection."""
 
     def listing(kind: Callable[..., Item], query: str, *parameters: object) -> Listing[Item]:
         ((count,),) = connection.execute(f"SELECT count(*) FROM ({query})", parameters).fetchall()
         rows = connection.execute(f"FROM ({query}) ORDER BY ALL LIMIT {limit:d}", parameters)
         return Listing(count, tuple(kind(*row) for row in rows.fetchall()))
+
+    def unexcused(query: str, *parameters: object) -> Listing[GameProblem]:
+        query = f"FROM ({query}) WHERE NOT list_contains(?::VARCHAR[], game_id)"
+        return listing(GameProblem, query, *parameters, list(excused))
 
     checks = connection.sql(
         "SELECT check_name, sum(examined) FROM inspections GROUP BY ALL ORDER BY ALL"
@@ -120,14 +124,10 @@ def read_ledger(
             f"SELECT label, sha256, bytes, format, games, notes FROM {_SOURCES}",
         ),
         unreadable=listing(Unreadable, _UNREADABLE),
-        set_aside=listing(
-            GameProblem,
-            f"FROM ({_SET_ASIDE}) WHERE NOT list_contains(?::VARCHAR[], game_id)",
-            list(excused),
-        ),
+        set_aside=unexcused(_SET_ASIDE),
         conflicts=listing(GameProblem, _CONFLICTS),
         inspections=tuple(
-            InspectionEntry(check, examined, listing(GameProblem, _FAILURES_OF, check))
+            InspectionEntry(check, examined, unexcused(_FAILURES_OF, check))
             for check, examined in checks
         ),
     )

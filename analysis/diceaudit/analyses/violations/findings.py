@@ -17,7 +17,12 @@ from diceaudit.analyses.violations.tally import (
     OUT_OF_TURN,
     ROLLED_AGAIN,
 )
-from diceaudit.analyses.violations.unused import earliest_false_faces, is_remnant, unused
+from diceaudit.analyses.violations.unused import (
+    FaultyCell,
+    earliest_false_faces,
+    is_remnant,
+    unused,
+)
 from diceaudit.finding import Finding
 from diceaudit.rolls.arrays import UNDATED
 from diceaudit.stats.sums import Whole
@@ -45,14 +50,6 @@ FOR_FALSE_FACES = (
 class FaultyRoll(Finding):
     game_id: str
     roll: int
-    day: date | None
-    reason: str
-
-
-class FaultyCell(Finding):
-    game_id: str
-    file: str
-    place: str
     day: date | None
     reason: str
 
@@ -174,7 +171,7 @@ def find_violations(data: CohortData) -> ViolationFindings:
         out_of_turn=listed(OUT_OF_TURN) if out_of_turn else [],
         broken_games=data.count("broken_games"),
         false_face_games=unused(data).false_faces.sum(),
-        false_faces=[FaultyCell(**cell._asdict()) for cell in earliest_false_faces(data, LISTED)],
+        false_faces=earliest_false_faces(data, LISTED),
         lost_games=unused(data).lost_games,
         remnant=is_remnant(data),
         rolls_again=keeps_turns(data) and rolls_again(data),

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from diceaudit.analyses.common.cohort import CohortData, once_a_cohort, to_date
+from diceaudit.finding import Finding
 from diceaudit.rolls.strays import FACES_CHECK, MOST_STRAYS, are_stray
 from diceaudit.stats.sums import Whole
 
@@ -56,7 +57,7 @@ SELECT EXISTS (FROM problems WHERE kind != 'conflict')
     OR EXISTS (FROM games WHERE set_aside_by = 'dice')"""
 
 
-class FalseFace(NamedTuple):
+class FaultyCell(Finding):
     game_id: str
     file: str
     place: str
@@ -96,7 +97,7 @@ def is_remnant(data: CohortData) -> bool:
     return lost > max(MOST_STRAYS, data.settings.missing_games * (lost + data.count("games")))
 
 
-def earliest_false_faces(data: CohortData, limit: int | None = None) -> list[FalseFace]:
+def earliest_false_faces(data: CohortData, limit: int | None = None) -> list[FaultyCell]:
     """The first of each game."""
     if unused(data).first_row is None:
         return []
@@ -113,7 +114,13 @@ def earliest_false_faces(data: CohortData, limit: int | None = None) -> list[Fal
         most=limit,
     )
     return [
-        FalseFace(game_id, file, place, None if day is None else to_date(day), reason)
+        FaultyCell(
+            game_id=game_id,
+            file=file,
+            place=place,
+            day=None if day is None else to_date(day),
+            reason=reason,
+        )
         for game_id, file, place, day, reason in rows
     ]
 
