@@ -110,6 +110,7 @@ D20 = "--rule independent:dice=d20"
 
 BALANCED, CLEARED = "run t.csv --rule balanced", ": consistent$"
 AS_DEALT = dealt(lambda _, pairs: pairs)
+MISTYPED = dealt(lambda game, pairs: with_a_typo(game // 6, pairs))
 
 CASES = [
     Case(
@@ -121,7 +122,7 @@ CASES = [
     ),
     Case(
         "run a.csv b.csv --rule balanced",
-        "name just those and add --newest-first",
+        "run just those with --newest-first",
         "diceaudit run b.csv --newest-first",
         "30 games.*" + CLEARED,
         reversed_apart(),
@@ -142,24 +143,25 @@ CASES = [
     ),
     Case("run t.csv", "run again with --rule balanced.", "--rule balanced", CLEARED, AS_DEALT),
     Case("run t.csv", "set `rule` in the config", {"rule": "balanced"}, CLEARED, AS_DEALT),
+    Case(BALANCED, "ids that it drops under set_aside", aside(*range(6)), CLEARED, MISTYPED),
     Case(
         BALANCED,
-        "with it. Games known to be wrong can be set aside",
-        aside(0, 1, 2, 3, 4, 5),
-        CLEARED,
-        dealt(lambda game, pairs: with_a_typo(game // 6, pairs)),
+        "Load a corrected export with --replace",
+        "diceaudit run new.csv --rule balanced --replace",
+        "30 games.*" + CLEARED,
+        MISTYPED | {"new.csv": AS_DEALT["t.csv"]},
     ),
-    Case(BALANCED, "Copies already loaded can be set aside", aside(30, 31, 32), CLEARED, copied()),
+    Case(BALANCED, "List the copies that are loaded", aside(30, 31, 32), CLEARED, copied()),
     Case(
         "run t.csv --rule independent",
-        "Those already loaded can be set aside",
+        "List scripted games that are loaded",
         aside(*range(8)),
         CLEARED,
         scripted(12),
     ),
     Case(
         "run t.csv --rule independent",
-        "or set them aside in the config",
+        "and list them under set_aside",
         aside(*range(8)),
         CLEARED,
         scripted(60),
@@ -217,7 +219,7 @@ CASES = [
     ),
     Case(
         "run t.csv --rule balanced",
-        "can be set aside in the config",
+        "so that lost and doubled rolls show",
         aside(0),
         CLEARED,
         dealt(with_a_typo),

@@ -132,7 +132,9 @@ def test_an_option_is_offered_only_if_every_game_needs_it():
     assert (every.cause, every.cohorts[0].best_fit) == ("record", None)
     assert every.headline.startswith("The record is at fault")
     assert every.headline.endswith("Run again with --newest-first.")
-    assert explanation(every)[1].startswith("What to do: Run again with --newest-first.")
+    assert explanation(every)[1].startswith("What to do: Give --newest-first only the files")
+    crowded = every.model_copy(update={"headline": "Several cohorts have a faulty record."})
+    assert explanation(crowded)[1].startswith("What to do: Run again with --newest-first.")
 
     some = audit_games(pa.concat_tables([reversed_games(games[:5]), games[5:]]), "balanced")
     assert "--newest-first" not in some.headline

@@ -166,6 +166,29 @@ def test_a_set_of_dice_gets_a_verdict_each_and_no_word_of_sevens_or_decks():
     )
 
 
+def test_a_loaded_die_in_a_set_is_called_a_die():
+    rng = np.random.default_rng(8)
+    dice = [Game(str(number), "test", rng.integers(1, 21, 80)) for number in range(50)]
+    lucky = Game("lucky", "test", np.where(rng.random(80) < 0.4, 20, rng.integers(1, 21, 80)))
+    audit, document = reported([*dice, lucky], "independent:dice=d20")
+    assert audit.headline.endswith("The alarm comes from 1 die.")
+    off = first_screen(document)["What is off"]
+    assert off.startswith("1 of 51 dice is off on its own: lucky. In 80 rolls of die lucky")
+    assert "game" not in off
+
+
+def test_nothing_on_the_page_holds_a_faulty_record_against_the_dice(alarm):
+    rng = np.random.default_rng(1)
+    pairs = np.sort(rng.integers(1, 7, (30, 60, 2)))
+    games = [Game(str(n), "test", p.sum(axis=1), *p.T) for n, p in enumerate(pairs)]
+    audit, document = reported(games, "independent")
+    assert audit.cause == "record"
+    assert first_screen(document)["Rests on"].endswith("only if their record is sound too.")
+    assert "The rolls as recorded" in titled(document, doc.Callout)
+    assert "and a sound record" in titled(document, doc.Figure)["What is off, and by how much"].note
+    assert "The rolls as recorded" not in titled(alarm[1], doc.Callout)
+
+
 def test_counts_alone_show_no_droughts_and_say_why():
     games = from_table(simulated("independent", 100))
     counts = [replace(Game(g.game_id, "t", np.sort(g.totals)), ordered=False) for g in games]

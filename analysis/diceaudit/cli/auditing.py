@@ -5,7 +5,7 @@ import sys
 import textwrap
 
 from diceaudit.pipeline.dag import Outcome
-from diceaudit.pipeline.freshness import no_new_games
+from diceaudit.pipeline.freshness import Published, no_new_games
 from diceaudit.pipeline.run_folder import Saved
 from diceaudit.sources.discover import printable
 from diceaudit.wording import count, listing
@@ -18,7 +18,7 @@ def tell(outcome: Outcome) -> None:
     if published is None:
         return
     warnings = list(published.warnings)
-    if before and before.saved.last_arrival == published.saved.last_arrival and not workspace.demo:
+    if before and not workspace.demo and _waited_in_vain(before, published):
         warnings.append(f"Warning: {no_new_games(published.saved)}")
     for warning in warnings:
         print(printable(warning), file=sys.stderr)
@@ -40,6 +40,12 @@ def tell(outcome: Outcome) -> None:
         ("History", "index.html"),
     ]:
         print(f"  {label:<9}{printable(str(workspace.reports / name))}")
+
+
+def _waited_in_vain(before: Published, now: Published) -> bool:
+    """A run that moves the verdict by a correction or a setting was not waiting for new ones."""
+    mended = now.headline != before.headline and not now.saved.stale
+    return before.saved.last_arrival == now.saved.last_arrival and not mended
 
 
 def _wrapped(text: str) -> str:

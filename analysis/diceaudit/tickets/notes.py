@@ -98,7 +98,10 @@ def _figures(ticket: Ticket) -> list[str]:
             f"{simulation.games:,} simulated games, seed {simulation.seed}, "
             f"standard error {overall.standard_error:.2g}"
         )
-    notes = [f"Share of sound games with something as striking: {overall.value:.3g} ({method})."]
+    share = f"{overall.value:.3g} ({method})"
+    if ticket.forbidden:
+        share = "none, if the rolls are recorded rightly"
+    notes = [f"Share of sound games with something as striking: {share}."]
     if ticket.shortage == "detail" and not ticket.reasons:
         notes.append(
             "That is beyond what simulation can measure, and this record allows no exact bound "

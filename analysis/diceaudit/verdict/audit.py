@@ -161,7 +161,7 @@ def _cohort(data: JudgedCohort, found: dict[str, Any]) -> Cohort:
         assumed_games=assumed,
         unscored_rolls=data.count("unscored"),
         headline=cohort_headline(data, alarm),
-        rests_on=rests_on(data),
+        rests_on=rests_on(data, alarm),
         rules_out=None if alarmed else rules_out(data, found["fit"], exclusions),
         caveats=caveats(data, assumed, alarm),
         unavailable={

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from diceaudit import wording
 from diceaudit.rolls.strays import CELLS_CHECK, FACES_CHECK
 from diceaudit.store.ledger import GameProblem, Ledger, Listing
+from diceaudit.verdict.diagnosis.model import Diagnosis
+from diceaudit.verdict.diagnosis.sentences import in_turn, rival_sentence
 from diceaudit.verdict.model import Audit
 
 _NAMED_IN_WARNINGS = 5
@@ -15,12 +17,14 @@ def explanation(audit: Audit) -> list[str]:
     lines = [each.message for each in audit.withdrawn_alarms[:_NAMED_IN_WARNINGS]]
     for cohort in audit.cohorts[:_NAMED_IN_WARNINGS]:
         found = cohort.diagnosis
-        why = [found.what_is_off, found.explanation, found.when] if found else [cohort.rules_out]
+        why = _why(found) if found else [cohort.rules_out]
         size = f"{wording.count(cohort.games, *cohort.unit)}, {wording.count(cohort.rolls, 'roll')}"
         verdict = cohort.verdict + (f", cause: {cohort.cause}" if cohort.cause else "")
         lines.append(" ".join(filter(None, [f"{cohort.label} ({size}): {verdict}.", *why])))
         if found:
-            remedies = [one.remedy for one in cohort.damage[:1] if cohort.cause != "dice"]
+            # The headline of several cohorts may have no room for each one's remedy.
+            first = cohort.damage[:1] if cohort.record_in_doubt else ()
+            remedies = [one.remedy for one in first if one.remedy not in audit.headline]
             lines.append(" ".join(["What to do:", *remedies, found.look_at]))
     if assumed := sum(cohort.assumed_games for cohort in audit.cohorts):
         lines.append(
@@ -28,6 +32,13 @@ def explanation(audit: Audit) -> list[str]:
             "assumed. If that is wrong, run again with --rule."
         )
     return lines
+
+
+def _why(found: Diagnosis) -> list[str | None]:
+    if len(found.faults) < 2:
+        return [found.what_is_off, found.explanation, found.when]
+    each = (f"{fault.what_is_off} {rival_sentence(fault.best)}" for fault in found.faults)
+    return [found.when, in_turn(found.faults, each)]
 
 
 def record_warnings(ledger: Ledger) -> list[str]:

@@ -130,6 +130,10 @@ class CohortVerdict(CohortBasics):
     diagnosis: Diagnosis | None
     exclusions: list[Exclusion]
 
+    @property
+    def record_in_doubt(self) -> bool:
+        return self.cause in ("record", "either")
+
     @model_serializer(mode="wrap")
     def _with_descriptions_together(
         self, serialise: Callable[[Any], dict[str, Any]]

@@ -40,4 +40,4 @@ def _objection(data: JudgedCohort) -> str | None:
         found = alarm.diagnosis
         why = [found.what_is_off, found.explanation, found.when or "", found.look_at]
     headline = cohort_headline(data, alarm)
-    return " ".join(filter(None, [headline, *why, rests_on(data)]))
+    return " ".join(filter(None, [headline, *why, rests_on(data, alarm)]))

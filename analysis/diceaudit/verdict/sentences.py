@@ -9,11 +9,12 @@ from diceaudit.analyses.common.findings import Interval
 from diceaudit.analyses.common.outcomes import plural
 from diceaudit.analyses.common.sufficiency import rolls_to_a_verdict
 from diceaudit.analyses.goodness_of_fit.findings import Fit
+from diceaudit.analyses.suspects.findings import named_few
 from diceaudit.analyses.violations.findings import remnant_sentence
 from diceaudit.analyses.violations.unused import is_remnant
 from diceaudit.rules import parse_rule
 from diceaudit.stats.evidence import LOG_10
-from diceaudit.verdict.cause.explain import Explained
+from diceaudit.verdict.cause.explain import Explained, diagnosed
 from diceaudit.verdict.cohorts import JudgedCohort, epoch_phrase
 from diceaudit.verdict.diagnosis.sentences import often
 from diceaudit.verdict.model import Cohort, Exclusion
@@ -40,6 +41,10 @@ def cohort_headline(data: JudgedCohort, alarm: Explained | None) -> str:
         otherwise = mimics[-1] if mimics else "the dice are off as well"
         first = "Either" if mimics else "It may only be that"
         return f"{first} {damage}, or {otherwise}. {alarm.damage[0].remedy}"
+    if alarm and alarm.diagnosis.carried_by_suspects:
+        return (
+            f"The rolls do not follow {phrase}. The alarm comes from {named_few(diagnosed(data))}."
+        )
     return {
         "consistent": f"The rolls are consistent with {phrase}.",
         "inconsistent": f"The rolls do not follow {phrase}.",
@@ -70,11 +75,12 @@ def headline_sentences(cohorts: Sequence[Cohort]) -> list[str]:
             it = "it" if len(alike) == 1 else "their rules"
             sentences.append(f"Games {which} {predicate.format(it=it)}.")
             if len(alike) == 1 and outcome in ("either", "record"):
-                sentences[-1] = f"Games {which}: {alike[0].headline}"
+                said = alike[0].headline
+                sentences[-1] = f"For games {which}, {said[0].lower()}{said[1:]}"
     return sentences
 
 
-def rests_on(data: JudgedCohort) -> str:
+def rests_on(data: JudgedCohort, alarm: Explained | None) -> str:
     scored = data.count("recorded") - data.count("unscored")
     games = data.count("games")
     held = wording.count(games, *(("series", "series") if data.rule.dice.count == 1 else ("game",)))
@@ -87,10 +93,11 @@ def rests_on(data: JudgedCohort) -> str:
     if data.alarm_row is not None and data.evidence.alarm_day(data.alpha) is None:
         return f"{sentence} The verdict rests on a fact in the record, not on statistics."
     peak = wording.evidence(data.evidence.log_peak / LOG_10)
+    proviso = ", but only if their record is sound too" if alarm and alarm.cause != "dice" else ""
     return (
         f"{sentence} The evidence against the rule reached {peak}, where "
         f"{wording.number(1 / data.alpha)} raises an alarm. The chance that sound dice ever "
-        f"reach {wording.number(1 / data.alpha)} is at most {wording.percent(data.alpha)}."
+        f"reach {wording.number(1 / data.alpha)} is at most {wording.percent(data.alpha)}{proviso}."
     )
 
 

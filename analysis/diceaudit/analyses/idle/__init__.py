@@ -16,9 +16,9 @@ IDLE = Family(
     name="idle",
     question="Does a roll depend on the time since the last?",
     weight=Weight(several_dice=0.01, one_die=0.01, version=3),
-    advice="First make sure that a roll's time is when it was asked for. If it is logged once the "
-    "roll has been played, such as after the robber has moved, sound dice fail these checks. Then "
-    "look at what is reset or reseeded after a pause, and at what two quick rolls share.",
+    advice="Look at what is reset or reseeded after a pause, and at what two quick rolls share. "
+    "These checks take a roll's time to be when it was asked for, not when its move was over: "
+    "make sure of that too.",
     from_sums=idle_checks,
 )
 

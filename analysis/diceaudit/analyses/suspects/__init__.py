@@ -11,8 +11,8 @@ SUSPECTS = Family(
     name="suspects",
     question="Are any {games} or players off on their own?",
     weight=Weight(several_dice=0.03, one_die=0.03, version=3),
-    advice="Look at what those games or players have in common: a client, a server, a mode, a "
-    "set of dice. First make sure that they are not tests, tutorials or rolls entered by hand.",
+    advice="First make sure that the named rolls are not tests, tutorials or made up. Then look "
+    "at what sets them apart: a client, a server, a mode, a physical die.",
     from_games=suspect_checks,
 )
 

@@ -21,17 +21,23 @@ def outstanding(data: CohortData) -> dict[Kind, list[Winner]]:
     return {scan.kind: standing_out(data, scan) for scan in scans(data)}
 
 
+def nouns(kind: str, one_die: bool) -> tuple[str, str]:
+    """In a set of dice, each die's rolls are stored as a game."""
+    return ("die", "dice") if one_die and kind == "game" else (kind, f"{kind}s")
+
+
 def suspect_checks(data: CohortData) -> list[Checks]:
     checks: list[Checks] = []
     for scan in scans(data):
         listed = outstanding(data)[scan.kind][:OWN_CHECKS]
-        checks += [_own_check(scan, winner) for winner in listed]
-        checks.append(_others_check(scan, listed))
+        one, many = nouns(scan.kind, data.rule.dice.count == 1)
+        checks += [_own_check(scan, winner, one) for winner in listed]
+        checks.append(_others_check(scan, listed, many))
     return checks
 
 
-def _own_check(scan: Scan, winner: Winner) -> Checks:
-    name = f"alone-{scan.kind}-{winner.id}", f"the rolls of {scan.kind} {winner.id}"
+def _own_check(scan: Scan, winner: Winner, noun: str) -> Checks:
+    name = f"alone-{scan.kind}-{winner.id}", f"the rolls of {noun} {winner.id}"
     path = winner.held.path(len(scan.others)) - winner.log_stake
     spread = spread_of_each(winner.cells[None].astype(np.float32))[0] / SPREAD_UNIT
     distance = _counts(*spread, winner.cells[0, :-PAIR_CELLS].sum())
@@ -39,13 +45,13 @@ def _own_check(scan: Scan, winner: Winner) -> Checks:
     return Precomputed(stake, [name], _floored(path), distance, subjects=[winner.id])
 
 
-def _others_check(scan: Scan, listed: list[Winner]) -> Checks:
+def _others_check(scan: Scan, listed: list[Winner], noun: str) -> Checks:
     share = SHARE - sum(float(np.exp(winner.log_stake)) for winner in listed)
     ids, path = {winner.id for winner in listed}, scan.others
     if held := [winner.held for winner in scan.winners if winner.id not in ids]:
         together = Held(*map(np.concatenate, zip(*held, strict=True)))
         path = np.logaddexp(path, together.path(len(path)))
-    name = f"{scan.kind}s-alone", f"the rolls of single {scan.kind}s"
+    name = f"{scan.kind}s-alone", f"the rolls of single {noun}"
     squares, usual = scan.spread / SPREAD_UNIT
     distance = _counts(squares, usual, usual)
     return Precomputed(share, [name], _floored(path - np.log(share)), distance)

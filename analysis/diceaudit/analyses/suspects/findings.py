@@ -12,7 +12,7 @@ from diceaudit.analyses.common.outcomes import plural
 from diceaudit.analyses.common.page_tables import LISTED
 from diceaudit.analyses.common.tables import result_table
 from diceaudit.analyses.suspects.bet import PAIR_CELLS
-from diceaudit.analyses.suspects.checks import outstanding
+from diceaudit.analyses.suspects.checks import nouns, outstanding
 from diceaudit.analyses.suspects.scan import Kind, Winner, scans
 from diceaudit.analyses.suspects.tally import thirds_of
 from diceaudit.finding import Finding
@@ -119,27 +119,38 @@ def suspects(data: CohortData, found: SuspectFindings) -> list[tuple[Any, ...]]:
     return [tuple(dict(suspect).values()) for suspect in _named(data)]
 
 
-def suspect_sentence(suspect: Suspect) -> str:
-    return (
-        f"In {wording.count(suspect.rolls, 'roll')} of {suspect.kind} {suspect.id}, "
-        f"{suspect.event} came {wording.count(suspect.observed, 'time')}, where the rule gives "
-        f"about {wording.amount(suspect.expected)}."
+def named_few(data: CohortData) -> str:
+    """Such as "5 games and 1 player"."""
+    named, one_die = find_suspects(data).suspects, data.rule.dice.count == 1
+    kinds: dict[Kind, list[str]] = {"game": named.games, "player": named.players}
+    return wording.listing(
+        [wording.count(len(ids), *nouns(kind, one_die)) for kind, ids in kinds.items() if ids]
     )
 
 
-def suspects_sentence(found: SuspectFindings) -> str:
+def _suspect_sentence(suspect: Suspect, one_die: bool) -> str:
+    came = f"came {wording.count(suspect.observed, 'time')}" if suspect.observed else "never came"
+    return (
+        f"In {wording.count(suspect.rolls, 'roll')} of {nouns(suspect.kind, one_die)[0]} "
+        f"{suspect.id}, {suspect.event} {came}, where the rule gives about "
+        f"{wording.amount(suspect.expected)}."
+    )
+
+
+def suspects_sentence(found: SuspectFindings, one_die: bool = False) -> str:
     """Empty if there are none."""
     sentences = []
-    for noun, ids, tested in [
+    for kind, ids, tested in [
         ("game", found.suspects.games, found.games_tested_alone),
         ("player", found.suspects.players, found.players_tested_alone),
     ]:
         if ids:
             more = len(ids) - _IN_A_SENTENCE
             shown = ids[:_IN_A_SENTENCE] + [f"{wording.number(more)} more"] * (more > 0)
-            off = "is off on its own" if noun == "game" else "is off on their own"
+            off = "is off on its own" if kind == "game" else "is off on their own"
             sentences.append(
-                f"{wording.number(len(ids))} of {wording.count(tested, noun)} "
+                f"{wording.number(len(ids))} of {wording.count(tested, *nouns(kind, one_die))} "
                 f"{off if len(ids) == 1 else 'are off on their own'}: {wording.listing(shown)}."
             )
-    return " ".join([*sentences, *map(suspect_sentence, found.suspect_details[:1])])
+    sentences += [_suspect_sentence(one, one_die) for one in found.suspect_details[:1]]
+    return " ".join(sentences)

@@ -4,6 +4,7 @@ from diceaudit import wording
 from diceaudit.analyses.common.findings import CohortBasics
 from diceaudit.analyses.common.page_tables import LISTED, cut_note, present
 from diceaudit.analyses.common.tables import Frames, PageTables, records
+from diceaudit.analyses.suspects.checks import nouns
 from diceaudit.analyses.suspects.findings import SuspectFindings
 from diceaudit.report.document import Block, Code, Column, Table
 
@@ -23,7 +24,7 @@ def suspect_tables(cohort: CohortBasics, frames: Frames) -> PageTables:
     ]
     rows = [
         [
-            cohort.unit[0] if one.kind == "game" else one.kind,
+            nouns(one.kind, cohort.one_die)[0],
             Code(one.id),
             one.rolls,
             one.event,
@@ -34,8 +35,9 @@ def suspect_tables(cohort: CohortBasics, frames: Frames) -> PageTables:
         for one in records(named.head(LISTED))
     ]
     note = (
-        "Each is too far from the rule even for the oddest of so many, and differs from the rolls "
-        f"around it. {cut_note(len(named), 'suspects')}"
+        "Each is further from the rule than chance allows, even among so many, and differs from "
+        "the other rolls of its time. What is furthest off was picked after the fact, so its size "
+        f"runs high. {cut_note(len(named), 'suspects')}"
     )
     return {"suspects": Table("Off on their own", columns, rows, note.strip(), limit=_MOST_ROWS)}
 

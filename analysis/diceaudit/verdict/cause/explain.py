@@ -60,16 +60,19 @@ def _not_the_dice(found: Attribution, diagnosis: Diagnosis) -> dict[str, object]
     advice = " ".join(
         [_advice(first), *(f"{_worded(one).remedy} {_advice(one)}" for one in others)]
     )
+    advice = advice.strip() or diagnosis.look_at
+    if any(one.kind.corrected for one in found.damage):
+        advice += f" {kinds.RELOAD}"
     changes: dict[str, object] = {
         "what_is_off": f"As recorded: {diagnosis.what_is_off}",
         "faults": [],
-        "look_at": advice or diagnosis.look_at,
+        "look_at": advice,
     }
     if last in _LOSSES:
         lost = wording.percent(max(found.least_share_missing, 0.001))
         enough = f"Losing {lost} of the games would be enough. " * (last is kinds.MISSING_GAMES)
         changes["explanation"] = f"{enough}If nothing is missing: {diagnosis.explanation}"
-        changes["look_at"] = f"{advice} Then: {diagnosis.look_at}"
+        changes["look_at"] = f"{advice} If the alarm stays: {diagnosis.look_at}"
     elif found.cause == "either" and diagnosis.best:
         sound = f"If the record is sound: {diagnosis.explanation}"
         changes["explanation"] = f"{_once_allowed_for(found)} {sound}"
@@ -79,15 +82,16 @@ def _not_the_dice(found: Attribution, diagnosis: Diagnosis) -> dict[str, object]
 
 
 def _advice(found: Found) -> str:
-    shown = f" It shows in {'games' if found.games[1:] else 'game'} {wording.listing(found.games)}."
+    games = f"{'games' if found.games[1:] else 'game'} {wording.listing(found.games)}"
+    shown = f" The plainest signs are in {games}."
     return found.kind.advice + (shown if found.games else "")
 
 
 def _once_allowed_for(found: Attribution) -> str:
     if found.mended and found.mended.alarm_row is None:
         games = wording.count(found.mended.count("games"), "game")
-        return f"With that put right, {games} were audited again and raised no alarm."
+        return f"Once the damage is allowed for, a second audit of {games} raises no alarm."
     return (
-        "Sound dice would leave such a record, if it was damaged in that way. They cannot be "
-        "cleared until it is mended."
+        "Such damage would raise this alarm even with sound dice. The dice can be neither blamed "
+        "nor cleared from this record."
     )

@@ -5,6 +5,11 @@ from dataclasses import dataclass, replace
 from diceaudit.analyses.common.findings import Cause
 
 _NUMBER_THEM = "Export the server's own number for each roll as roll_index"
+_SET_ASIDE = "under set_aside in the config"
+RELOAD = (
+    f"Load a corrected export with --replace, and list any ids that it drops {_SET_ASIDE}, or "
+    "their games stay in the store."
+)
 
 
 @dataclass(frozen=True)
@@ -16,10 +21,13 @@ class Kind:
     remedy: str
     """One sentence, for the headline."""
     advice: str
+    """What else to do. It is shown apart from the remedy, so it must make sense alone."""
     dice_fault: str | None = None
     """The fault of the dice that would look the same, if any."""
     in_some_games: "Kind | None" = None
     """What to say instead, where the remedy is an option that would spoil the other games."""
+    corrected: bool = True
+    """Whether the remedy is an export that contradicts the stored games."""
 
     @property
     def cause(self) -> Cause:
@@ -30,51 +38,55 @@ REVERSED = Kind(
     "reversed",
     "games are listed from their last roll to their first",
     "Run again with --newest-first.",
-    "That option reverses every game in the files named.",
+    "Give --newest-first only the files that need it: it reverses every game in them.",
+    corrected=False,
     in_some_games=Kind(
         "reversed",
         "some games are listed from their last roll to their first",
         f"{_NUMBER_THEM}.",
-        "If they have files of their own, name just those and add --newest-first.",
+        "If the reversed games have files of their own, run just those with --newest-first.",
     ),
 )
 UNEVEN_OPENING = Kind(
     "opening-rolls",
     "some games begin with extra rolls, such as those that choose who starts",
     "Leave those rolls out of the export.",
-    "They are not the same in every game, so only the export can tell them from the rest.",
+    "Find how the server marks such rolls. Their number varies, so no option can drop them.",
 )
 OPENING = Kind(
     UNEVEN_OPENING.name,
     "games begin with extra rolls, such as those that choose who starts",
     "Run again with --opening-rolls {setting}.",
-    "That option drops the first rolls of every game in the files named.",
+    "Give --opening-rolls only the files that need it: it shortens every game in them.",
+    corrected=False,
     in_some_games=UNEVEN_OPENING,
 )
 LATE_START = Kind(
     "late-start",
     "games are recorded from part-way through a deck",
     f"{_NUMBER_THEM}.",
-    "If the numbers are not known, add a column starts_midway that is true for those games.",
+    "If the rolls have no numbers, add a column starts_midway that is true for such games.",
 )
 SORTED_DICE = Kind(
     "sorted-dice",
     "the two dice are listed by size, not as they were rolled",
     "Run again with --sorted-dice.",
-    "That option reads totals only. To have each die checked too, export the dice as rolled.",
+    "To have each die checked, export the dice as rolled: --sorted-dice reads totals only.",
+    corrected=False,
 )
 REORDERED = Kind(
     "reordered",
     "neighbouring rolls have changed places, as when they share a time",
     f"{_NUMBER_THEM}.",
-    "A time orders rolls only if no two share it. An id that rises with each row will do too.",
+    "If the rolls have no numbers, export an id that rises with each row. A time orders rolls "
+    "only if no two share it.",
 )
 UNORDERED = Kind(
     "unordered",
     "the rolls of a game are not listed in the order that they came",
     f"{_NUMBER_THEM}.",
-    "A query without ORDER BY, or a sorted sheet, loses the order. If it cannot be had, add a "
-    "column ordered that is false, and only the counts are checked.",
+    "Look for a query without ORDER BY, or a sorted sheet. If the order is lost for good, add a "
+    "column named ordered that is false, and only the counts are checked.",
 )
 UNORDERED_OR_NOT = replace(UNORDERED, dice_fault="the dice are independent, and ignore the rule")
 FRESH_DECK = Kind(
@@ -87,7 +99,7 @@ FRESH_DECK = Kind(
 DOUBLED = Kind(
     "doubled",
     "some rolls are recorded twice running",
-    f"{_NUMBER_THEM}, and repeated rows count once.",
+    f"{_NUMBER_THEM}, so that repeated rows count once.",
     "Look for a retried write, or a join that repeats rows.",
 )
 DOUBLED_OR_STUCK = Kind(
@@ -108,15 +120,14 @@ MISTYPED = Kind(
     "mistyped",
     "some rolls were recorded wrongly",
     "The server's log, or a second record, would tell which.",
-    "Compare a few games with it. Games known to be wrong can be set aside in the config.",
+    "Compare a few games with the server's log or a second record.",
     "the dice now and then break their rule",
 )
 SLIPS = Kind(
     "slips",
     "some rolls were lost, doubled or mistyped",
     MISTYPED.remedy,
-    f"Compare a few games with it. {_NUMBER_THEM}. Games known to be wrong can be set aside "
-    "in the config.",
+    f"{MISTYPED.advice} {_NUMBER_THEM}, so that lost and doubled rolls show.",
     MISTYPED.dice_fault,
 )
 OTHER_MODE = Kind(
@@ -131,42 +142,46 @@ UNNAMED_RULE = Kind(
     "it names no rule, and the games follow another than the one assumed",
     "If that is the rule promised, run again with --rule {setting}.",
     "To name it for every run, set `rule` in the config.",
+    corrected=False,
 )
 COPIES = Kind(
     "copies",
     "some games are recorded twice, under different ids",
     "Export each game under one id.",
-    "The copies have the same rolls at the same times. Copies already loaded can be set aside in "
-    "the config.",
+    f"List the copies that are loaded already {_SET_ASIDE}. They have the same rolls at the same "
+    "times as their originals.",
+    corrected=False,
 )
 COPIES_OR_SEEDS = Kind(
     COPIES.name,
     "some games, or stretches of them, are recorded twice",
     "The time of each roll would tell which.",
-    "Export it as rolled_at. A copy has the same times as its original, and a seed that is used "
-    "again has not.",
+    "Export each roll's time as rolled_at. A copy has the same times as its original, and a game "
+    "with a reused seed has not.",
     "a seed was used again",
 )
 SCRIPTED = Kind(
     "scripted",
     "some games open with the same fixed rolls, as a tutorial does",
     "Leave scripted games out of the export.",
-    "Those already loaded can be set aside in the config. If these games were meant to be random, "
+    f"List scripted games that are loaded already {_SET_ASIDE}. If they were meant to be random, "
     "look for a fixed seed for their first deck or rolls.",
+    corrected=False,
 )
 SCRIPTED_OR_SEEDS = Kind(
     SCRIPTED.name,
     "some games are scripted, as a tutorial is",
     "The kind of game that they were would tell which.",
-    "Leave scripted games out of the export, or set them aside in the config. If they were "
+    f"Leave scripted games out of the export, and list them {_SET_ASIDE}. If they were "
     "ordinary games, look at how their generator is seeded.",
     "they share a seed",
+    corrected=False,
 )
 GAPS = Kind(
     "gaps",
     "rolls were lost because of what they showed",
     "A record without gaps would tell which.",
-    "The gaps are enough to explain the alarm. Find out why those rolls were not recorded.",
+    "Find out why the rolls in the gaps were not recorded: they are enough to explain the alarm.",
     "the dice are off",
 )
 MISSING_GAMES = Kind(
@@ -176,6 +191,7 @@ MISSING_GAMES = Kind(
     "Export the abandoned and crashed games too. If none is missing, set missing_games to 0 in "
     "the config.",
     "the dice are slightly off",
+    corrected=False,
 )
 TURNS = Kind(
     "turns",
@@ -195,7 +211,7 @@ LATE_TIMES = Kind(
     "late-times",
     "a roll's time is logged once it has been played, and some results take longer to play",
     "The time at which each roll was asked for would tell which.",
-    "Export that time as rolled_at.",
+    "Export the time at which each roll was asked for as rolled_at.",
     "the dice depend on the wait before a roll",
 )
 MISSING_FACES = Kind(

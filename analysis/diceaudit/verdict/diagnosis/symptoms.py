@@ -2,6 +2,7 @@
 
 from diceaudit import wording
 from diceaudit.analyses.common.findings import Rate, rates
+from diceaudit.analyses.suspects.checks import nouns
 from diceaudit.analyses.suspects.findings import find_suspects, suspects_sentence
 from diceaudit.analyses.twins.findings import find_twins, twins_sentence
 from diceaudit.analyses.violations.findings import violations_in
@@ -18,12 +19,14 @@ TOGETHER = "No one event is clearly off; the checks raise the alarm together."
 def what_is_off(data: JudgedCohort, days: slice) -> tuple[str, Rate | None]:
     """With the effect that it quotes, if any."""
     twins = find_twins(data).twins
-    lead, suspects = leading(data).check, suspects_sentence(find_suspects(data))
+    lead, one_die = leading(data).check, data.rule.dice.count == 1
+    suspects = suspects_sentence(find_suspects(data), one_die)
     sentences, effect = [violation.sentence for violation in violations_in(data)], None
     if twins.games and lead and lead.checks.kind != "twins":
         sentences.append(twins_sentence(twins))
     if carried_by_suspects(data):
-        return " ".join([suspects, *sentences, "The other games raise no alarm."]), None
+        rest = f"The other {nouns('game', one_die)[1]} raise no alarm."
+        return " ".join([suspects, *sentences, rest]), None
     if lead and not (suspects and lead.family == "suspects"):
         sentence, effect = _of_check(data, lead, days)
         sentences.append(sentence or ("" if sentences else TOGETHER))

@@ -75,7 +75,8 @@ def _effects_figure(cohort: Cohort) -> list[Figure]:
         f"{wording.capitalised(lead.label)} came {wording.count(round(lead.observed), 'time')}"
         f"{since and ' ' + since}, where the rule expects {wording.amount(lead.expected)}."
     )
-    note = "With sound dice each interval would cross the line. "
+    sound = "sound dice and a sound record" if cohort.record_in_doubt else "sound dice"
+    note = f"With {sound} each interval would cross the line. "
     if since:
         note += "Over all games, the sound ones before that date dilute the fault."
     elif len(rows) > 1:
@@ -106,5 +107,7 @@ def rivals_table(cohort: Cohort, frames: Frames) -> Table:
     elif cohort.diagnosis and cohort.diagnosis.carried_by_suspects and cohort.suspects.games:
         since = ", which are off on their own"
     note = f"Scored on {wording.count(games, *cohort.unit)}{since}. "
+    if cohort.record_in_doubt:
+        note += "Damage to the record can make another rule fit better. "
     note += "The marked one fits best." if best else "None of them accounts for the alarm."
     return Table("Other rules, tried on the same rolls", columns, rows, note, best, limit=6)

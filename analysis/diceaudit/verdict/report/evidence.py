@@ -9,12 +9,16 @@ from diceaudit.analyses.common.panels import PANEL_HEIGHT
 from diceaudit.analyses.common.tables import Frames, PageTables, records
 from diceaudit.report import palette, plots
 from diceaudit.report.charts import Axes, draw
-from diceaudit.report.document import Badge, Block, Column, Figure, Paragraph, Table
+from diceaudit.report.document import Badge, Block, Callout, Column, Figure, Paragraph, Table
 from diceaudit.verdict.model import Cohort
 
 _FLOOR = -2.0
 """Evidence below this, in powers of ten, is drawn at it: all of it means "nothing found"."""
 _MOST_POINTS = 1000
+_AS_RECORDED = (
+    "Every figure and table on these games takes their record at its word. The record is in doubt, "
+    "so no alarm below shows that the dice are at fault."
+)
 
 
 def evidence_blocks(cohort: Cohort) -> list[Block]:
@@ -25,7 +29,10 @@ def evidence_blocks(cohort: Cohort) -> list[Block]:
     )
     if cohort.impossible_rolls or cohort.record.turn_faults:
         opening += " A roll that the rule forbids needs no evidence: one is enough for an alarm."
-    return [Paragraph(opening), *_path_figure(cohort)]
+    blocks: list[Block] = [Paragraph(opening), *_path_figure(cohort)]
+    if cohort.record_in_doubt:
+        blocks.insert(0, Callout("The rolls as recorded", [Paragraph(_AS_RECORDED)], "warn"))
+    return blocks
 
 
 def _path_figure(cohort: Cohort) -> list[Figure]:
@@ -38,7 +45,9 @@ def _path_figure(cohort: Cohort) -> list[Figure]:
         return []
     kept = path[: -1 : 1 + len(path) // _MOST_POINTS] + path[-1:]
     days, heights = [day for day, _ in kept], [max(height, _FLOOR) for _, height in kept]
-    line, onset = -math.log10(cohort.alpha), cohort.diagnosis.onset if cohort.diagnosis else None
+    line, diagnosis = -math.log10(cohort.alpha), cohort.diagnosis
+    dated = (diagnosis.faults or [diagnosis]) if diagnosis else []
+    onsets = [each.onset for each in dated if each.onset]
 
     def paint(axes: Any) -> None:
         axes.step(
@@ -46,9 +55,10 @@ def _path_figure(cohort: Cohort) -> list[Figure]:
         )
         axes.axhspan(_FLOOR - 1, line, color=palette.PALE, zorder=0, label="Where sound dice stay")
         axes.axhline(line, color=palette.ALARM, ls="--", lw=1.2, label="Alarm")
-        if onset:
+        for onset in onsets:
             ends = plots.day_number(onset.earliest) - 0.5, plots.day_number(onset.latest) + 0.5
-            axes.axvspan(*ends, color=palette.LIGHT_GOLD, alpha=0.6, label="Likely start")
+            label = "Likely start" if onset is onsets[0] else None
+            axes.axvspan(*ends, color=palette.LIGHT_GOLD, alpha=0.6, label=label)
         _evidence_axis(axes, max(heights), line)
         axes.margins(x=0.02)
         plots.date_ticks(axes, days[0], days[-1])

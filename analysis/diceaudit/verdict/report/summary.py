@@ -91,8 +91,9 @@ def _entries(cohort: Cohort) -> list[tuple[str, Text]]:
             ("Since when", diagnosis.when if several else _since_when(diagnosis)),
             ("What to look at", diagnosis.look_at),
         ]
+    dice = die_summary(cohort, cohort)
     entries += [
-        ("Die by die", die_summary(cohort, cohort)),
+        ("Die by die", f"As recorded: {dice}" if dice and cohort.record_in_doubt else dice),
         ("Rests on", cohort.rests_on),
         ("Rules out", cohort.rules_out),
         ("Bear in mind", " ".join(cohort.caveats)),
