@@ -46,8 +46,9 @@ def _path_figure(cohort: Cohort) -> list[Figure]:
     kept = path[: -1 : 1 + len(path) // _MOST_POINTS] + path[-1:]
     days, heights = [day for day, _ in kept], [max(height, _FLOOR) for _, height in kept]
     line, diagnosis = -math.log10(cohort.alpha), cohort.diagnosis
-    dated = (diagnosis.faults or [diagnosis]) if diagnosis else []
-    onsets = [each.onset for each in dated if each.onset]
+    faults = diagnosis.faults if diagnosis else []
+    starts = [fault.onset for fault in faults] or [diagnosis.onset if diagnosis else None]
+    onsets = [onset for onset in starts if onset]
 
     def paint(axes: Any) -> None:
         axes.step(
