@@ -106,6 +106,14 @@ def test_another_game_that_opens_at_turn_nine_is_still_a_conflict(site):
     assert (site.totals(), site.ledger().conflicts.count) == ({"g": ONE}, 1)
 
 
+def test_a_record_that_only_adds_the_true_numbers_replaces_the_whole_game(site):
+    site.put("a.csv", totals_csv(g=ONE[2:]))
+    site.load()
+    site.put("a.csv", numbered(2, 30))
+    site.load(replace=True)
+    assert (site.totals(), site.games()["g"].indexes[0]) == ({"g": ONE[2:]}, 2)
+
+
 def test_files_are_joined_on_request_and_may_then_grow_or_come_late(site):
     for number, totals in [(2, [6, 8]), (10, [6, 9, 4])]:
         site.put(f"night-{number}.csv", totals_csv(g=totals))

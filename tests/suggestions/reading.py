@@ -147,8 +147,8 @@ CASES = {
     "an id in doubt": ("", shuffled_ids(2), ["4 games", "4 games: 6 8 7"]),
     "opens late": (
         "",
-        games("game_id,turn,total", lambda g, n, roll: (g, n + 30, roll)),
-        ["30 is a game's first roll", "missing rolls"],
+        games("game_id,turn,total", lambda g, n, roll: (g, n + 20, roll)),
+        ["20 is a game's first roll", "missing rolls"],
     ),
     "one game opens late": (
         "",

@@ -67,7 +67,9 @@ def count_numbering(batch: GameRows, indexed: Mask, signs: Signs) -> None:
     first, steps, seats = first[odd], np.diff(batch["roll_index"]), _seats(batch)
     players = _table_sizes(batch, seats)
     signs.see("openings", np.minimum(first[first > 1], LARGEST_SEEN))
-    sized = (players > 1) & (first > 1) & (batch.lengths > players)
+    midway = first > np.maximum(LATEST_SETUP, 2 * players + 1)
+    signs.see("midway", np.minimum(first[midway], LARGEST_SEEN))
+    sized = (players > 1) & (first > 1) & (batch.lengths > players) & ~midway
     signs.see("after_setup", np.minimum(first - 2 * players, LARGEST_SEEN)[sized])
 
     jumps = np.flatnonzero(batch.continues & (steps > 1))

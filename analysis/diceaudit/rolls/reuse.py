@@ -138,12 +138,16 @@ def count_scopes(batch: GameRows, scope: str, counted: Mask, signs: Signs) -> No
 
 
 def _goes_by_seat(batch: GameRows, codes: Ints) -> Mask:
-    """Whether each seat at one table keeps one value, as with a player's region."""
+    """Whether one table takes turns throughout, or each seat keeps a value such as its region."""
     seats = people.seats_of(batch, Remarks())[0]
     slots = batch.game.astype(np.int64) * (MAX_SEATS + 1) + seats
     held = np.zeros(len(batch.ids) * (MAX_SEATS + 1), np.int64)
     held[slots] = codes
-    return np.asarray(batch.lowest(held[slots] == codes) & (batch.highest(seats) <= _LARGEST_TABLE))
+    size = batch.highest(seats)
+    in_turn = (size > 1) & ~batch.any_step(
+        seats[1:] != seats[:-1] % batch.per_row(size.clip(1))[1:] + 1
+    )
+    return np.asarray((in_turn | batch.lowest(held[slots] == codes)) & (size <= _LARGEST_TABLE))
 
 
 def _count_parts(

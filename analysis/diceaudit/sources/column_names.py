@@ -23,7 +23,7 @@ _RARER_NAMES = (
 _SCOPES = (
     *("server", "srv", "shard", "realm", "cluster", "instance", "host", "hostname", "node"),
     *("datacenter", "dc", "env", "environment", "tenant", "world", "site", "venue", "season"),
-    *("tournament", "league", "club", "guild", "region", "source", "platform", "zone", "pod"),
+    *("tournament", "league", "club", "guild", "region", "zone", "pod"),
 )
 
 

@@ -16,6 +16,7 @@ from diceaudit.rolls.games import UNKNOWN_SECOND, Game
 from diceaudit.rules import MAX_SEATS
 from diceaudit.store import joins
 from diceaudit.store.joining import (
+    SURE_ROLLS,
     ContradictionError,
     Ints,
     column_of,
@@ -24,8 +25,6 @@ from diceaudit.store.joining import (
     only,
 )
 
-SURE_ROLLS = 5
-"""So many rolls that agree under one id are no coincidence."""
 _FEW_ROLLS = 10
 """More than this under one time bear the game's time, not their own."""
 _HOUR = 3600

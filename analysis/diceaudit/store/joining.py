@@ -13,6 +13,9 @@ from diceaudit.rolls.games import PACKED, UNKNOWN_SECOND, Fact, Game
 
 Ints = NDArray[np.int64]
 
+SURE_ROLLS = 5
+"""So many rolls that agree under one id are no coincidence."""
+
 
 class ContradictionError(Exception):
     """Two records cannot be of one game. `place` is in the second, which the message calls here."""
@@ -48,7 +51,12 @@ def overwrite(held: Game, new: Game, runs_on: bool = False) -> Game:
     if not (held.ordered and new.ordered and len(new.totals)) or held.starts_midway:
         return new
     indexes, covered = indexes_of(held), indexes_of(new)
-    keep = (indexes < covered[0]) | ((indexes > covered[-1]) & (runs_on or not new.completed))
+    # A record that opens with the same rolls under other numbers leaves none of them unspoken of.
+    renumbered = len(new.totals) >= SURE_ROLLS and np.array_equal(
+        held.totals[:SURE_ROLLS], new.totals[:SURE_ROLLS]
+    )
+    keep = (indexes < covered[0]) & (not renumbered)
+    keep |= (indexes > covered[-1]) & (runs_on or not new.completed)
     return _combine(new, only(held, keep)) if keep.any() else new
 
 

@@ -403,6 +403,24 @@ def test_a_column_that_changes_while_a_game_runs_on_is_no_server(read, more):
     assert is_whole(read(text(rows, **columns, **more), dice="2d6"), rows)
 
 
+def test_a_table_that_takes_turns_is_one_game_whichever_node_serves_each_roll(read):
+    rows = season(games=3, rolls=200)
+    content = text(rows, seat="seat", node=lambda row: row["die1"] % 2)
+    assert is_whole(read(content), rows)
+
+
+@pytest.mark.parametrize("more", [{}, {"seat": "seat"}])
+def test_games_that_go_on_from_another_file_do_not_hide_the_setup(read, more):
+    rows = [row for row in season() if row["game_id"] > 7 or row["n"] > 10 + 3 * row["game_id"]]
+    indexes = read(text(rows, turn=lambda row: row["n"] + 8, **more)).column("indexes")
+    assert (indexes["0"][0], indexes["8"]) == (11, None)
+
+
+def test_games_that_all_go_on_at_a_late_turn_are_not_asked_about(read):
+    result = read(text([row for row in season() if row["n"] > 30], turn="n"))
+    assert result.games["0"].indexes[0] == 31
+
+
 def test_evenings_are_not_asked_about_where_the_dice_have_no_memory(read):
     rows = season(games=4, apart=86400)
     content = text(rows, game_id=lambda row: "ours", rolled_at="at")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from diceaudit.rolls.conventions import SHORTEST_GAME, Conventions, IndexUse, Signs
 from diceaudit.rolls.numbering import LARGEST_SEEN, LATEST_SETUP
+from diceaudit.rules import MAX_SEATS
 from diceaudit.sources.column_names import column_option, words_of
 from diceaudit.sources.tables.layout import TableLayout
 from diceaudit.sources.tables.raw import RawTable
@@ -164,13 +165,16 @@ class Index:
 
     def _from_openings(self, read: Conventions) -> Use:
         openings, games = self.signs.seen("openings"), self.signs["games"]
+        same, midway = _commonest(openings, games), self.signs.seen("midway")
+        if same is None and games - midway.total() >= 2:
+            # Games that go on from another file say nothing of where games open.
+            openings, games = openings - midway, games - midway.total()
         usual = tuple(first for first, count in openings.items() if count >= games / 10)
-        same = _commonest(openings, games)
         if read.step > 1:
             note = f"{self._header!r} counts in steps of {read.step}."
             starts = () if same is None else (same,)
             return replace(read, openings=starts), [note]
-        told, after_setup = "turn" in self.layout.said, self._after_setup(usual)
+        told, after_setup = "turn" in self.layout.said, self._after_setup(openings, games, usual)
         if after_setup is None and same is None and not (told and usual):
             return read, []
         first = " or ".join(map(str, usual))
@@ -183,14 +187,16 @@ class Index:
             doubt = "" if told else " {}, add {}.".format(*as_lost)
             return replace(read, openings=usual, after_setup=after_setup), [note + doubt]
         doubt = f"games open at {self._header!r} {first}"
-        if games >= _FEWEST_GAMES and (after_setup is not None or not self._names_rolls):
+        may_be_setup = not self._names_rolls and min(usual) <= 2 * MAX_SEATS + 1
+        if games >= _FEWEST_GAMES and (after_setup is not None or may_be_setup):
             raise self.raw.ask(doubt, as_turns, as_lost)
         return read, ["G{}, which leaves a gap. {}, add {}.".format(doubt[1:], *as_turns)]
 
-    def _after_setup(self, usual: tuple[int, ...]) -> int | None:
+    def _after_setup(
+        self, openings: Counter[int], games: int, usual: tuple[int, ...]
+    ) -> int | None:
         """1, or 0, if games open just after two turns for each player."""
-        signs, games = self.signs, self.signs["games"]
-        openings, sized = signs.seen("openings"), signs.seen("after_setup")
+        sized = self.signs.seen("after_setup")
         if openings.total() < _MOST * games or not usual:
             return None
         if sized.total() >= games / 2:
