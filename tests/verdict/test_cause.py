@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ import pytest
 from benchmarks.sensitivity.damage import DAMAGE
 from diceaudit.config import Settings
 from diceaudit.rolls.arrays import Rolls
-from diceaudit.rolls.games import from_table, to_table
+from diceaudit.rolls.games import Game, from_table, to_table
 from diceaudit.rolls.mending import reversed_games, without_faces
 from diceaudit.rules import parse_rule
 from diceaudit.simulation.games import simulate_games
@@ -205,3 +206,45 @@ def test_merged_games_beside_their_own_parts_are_not_the_dice():
         for n, (one, other) in enumerate(zip(parts[::2], parts[1::2], strict=True))
     ]
     assert cause_of(to_table([*parts, *merged]), "balanced")[0] != "dice"
+
+
+def test_copies_in_another_time_zone_are_known_by_their_waits():
+    games = list(from_table(played("balanced", 12, scene=Scene())))
+    copies = [
+        replace(
+            game,
+            game_id=f"{game.game_id}-{hours}",
+            started_at=game.started_at + timedelta(hours=hours),
+        )
+        for game in games[:3]
+        for hours in range(1, 6)
+    ]
+    assert cause_of(to_table([*games, *copies]), "balanced") == ("record", ["copies"])
+
+
+def test_one_seed_for_every_game_from_some_day_on_is_no_script():
+    games = played("balanced", 130, "same-seed:from=2026-01-02")
+    assert cause_of(games, "balanced") == ("dice", [])
+
+
+@pytest.mark.parametrize(
+    ("spoil", "kind"),
+    [
+        (lambda totals: [total for total, _ in groupby(totals)], "deduplicated"),
+        (lambda totals: list(dict.fromkeys(totals)), "deduplicated"),
+        (lambda totals: np.sort(totals[:48].reshape(-1, 2)).ravel(), "sorted-ties"),
+        (lambda totals: sorted(totals, key=str), "unordered"),
+    ],
+)
+def test_what_a_query_does_to_independent_rolls_is_not_put_down_to_the_dice(spoil, kind):
+    games = [
+        Game(one.game_id, "csv", spoil(one.totals)) for one in from_table(played("independent", 60))
+    ]
+    cause, damage = cause_of(to_table(games), "independent")
+    assert (cause != "dice", damage) == (True, [kind])
+
+
+def test_reversal_is_named_though_rolls_are_lost_as_well():
+    assert cause_of(
+        reversed_games(BY_NAME["Lost rolls"].record("balanced", 60, 0.01, True, 0)), "balanced"
+    ) == ("either", ["reversed", "lost-rolls"])

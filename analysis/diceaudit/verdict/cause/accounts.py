@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rolls.mending import reversed_games, without_faces, without_opening
-from diceaudit.rules import DeckShape, Dice, Rule, parse_rule, rule_name
+from diceaudit.rules import MAX_SEATS, DeckShape, Dice, Rule, parse_rule, rule_name
 from diceaudit.rules.base import Floats
 from diceaudit.rules.deck import Deck
 from diceaudit.rules.memoryless import Flat, Independent
@@ -45,6 +45,7 @@ def accounts(sample: DamageSample) -> Iterator[Account]:
         for way in (1, -1):
             yield Account(kinds.SORTED_DICE, partial(_sorted_dice, way), undo=without_faces)
     yield from (_other_mode(other) for other in other_rules(sample) if not isinstance(other, Flat))
+    yield Account(kinds.DEDUPLICATED, _distinct_rows)
     if rule.deck and not sample.forbidden.any():
         return  # A deck soon forbids a roll that is out of place.
     yield Account(kinds.UNORDERED, _sorted_rolls)
@@ -52,8 +53,12 @@ def accounts(sample: DamageSample) -> Iterator[Account]:
     yield from (_slips(doubled, rate, doubled=rate) for rate in (*RATES, 0.5))
     yield from (_slips(kinds.MISTYPED, rate, mistyped=rate) for rate in RATES)
     if rule.memoryless:
+        yield Account(kinds.DEDUPLICATED, _no_repeats)
+        for rate in (0.02, -0.02, 0.1, -0.1, 0.4, -0.4):
+            yield Account(kinds.SORTED_TIES, partial(_sorted_ties, rate), rate=abs(rate))
         return
-    yield Account(kinds.REVERSED, _reversed, undo=reversed_games)
+    for slips in (SlipRates(), SlipRates(*[RATES[0]] * 3)):
+        yield Account(kinds.REVERSED, partial(_reversed, slips), undo=reversed_games)
     yield Account(kinds.UNORDERED if sample.plain_deck else kinds.UNORDERED_OR_NOT, _shuffled)
     for rolls in [*range(1, MOST_OPENING_ROLLS + 1), None]:
         undo, setting = partial(_from_true_start, rolls), str(rolls or "players")
@@ -117,8 +122,37 @@ def _sorted_dice(way: int, sample: DamageSample) -> Floats:
     return np.where(sample.by_game((step < 0) | ~sample.faces) > 0, -np.inf, found)
 
 
-def _reversed(sample: DamageSample) -> Floats:
-    return np.where(sample.in_time, -np.inf, sample.read_as(reversed_games(sample.games)))
+def _reversed(slips: SlipRates, sample: DamageSample) -> Floats:
+    backwards = DamageSample(sample.rule, reversed_games(sample.games))
+    found = backwards.with_slips(slips) if any(slips[:3]) else backwards.declared
+    return np.where(sample.in_time, -np.inf, found)
+
+
+def _sorted_ties(rate: float, sample: DamageSample) -> Floats:
+    """Rises outnumber falls, or the reverse. Under the rule this ratio has a mean of at most 1."""
+    steps = np.sign(np.diff(sample.rolls.totals.astype(np.int64), prepend=0))
+    return sample.declared + sample.by_game(np.log1p(rate * steps * (sample.rolls.rank > 0)))
+
+
+def _no_repeats(sample: DamageSample) -> Floats:
+    """A row that equals the one before it is dropped."""
+    seats = sample.rolls.seats
+    alike = (sample.rolls.rank > 0) & (seats == np.roll(seats, 1))
+    found = sample.by_game(np.log(sample.fair / (1 - alike * np.roll(sample.fair, 1))))
+    return np.where(sample.by_game(sample.again) > 0, -np.inf, found)
+
+
+def _distinct_rows(sample: DamageSample) -> Floats:
+    """A row that equals any before it in its game is dropped."""
+    holder = sample.rolls.game_of * (MAX_SEATS + 1) + sample.rolls.seats
+    order = np.argsort(holder, kind="stable")
+    seen = np.cumsum(sample.fair[order]) - sample.fair[order]
+    seen -= seen[np.searchsorted(holder[order], holder[order])]
+    logs = np.empty(len(order))
+    logs[order] = np.log(sample.fair[order] / np.maximum(1 - seen, sample.fair[order]))
+    first = np.zeros(len(order), np.bool_)
+    first[np.unique(holder * (sample.cards.max() + 1) + sample.cards, return_index=True)[1]] = True
+    return np.where(sample.by_game(~first) > 0, -np.inf, sample.by_game(logs))
 
 
 def _shuffled(sample: DamageSample) -> Floats:
@@ -127,10 +161,11 @@ def _shuffled(sample: DamageSample) -> Floats:
 
 
 def _sorted_rolls(sample: DamageSample) -> Floats:
-    """By the total or by one die, rising or falling, with ties in any order."""
+    """By the total, also as text, or by one die; ties come in any order."""
     rolls, best = sample.rolls, np.full(len(sample.games), -np.inf)
     counts, orders = sample.in_any_order
-    for key in (rolls.totals, rolls.die1, rolls.die2):
+    as_text = np.argsort(np.argsort(np.arange(256).astype(str)))[rolls.totals]
+    for key in (rolls.totals, as_text, rolls.die1, rolls.die2):
         step = np.diff(key.astype(np.int64), prepend=0) * (rolls.rank > 0)
         rises, falls = sample.by_game(step > 0) > 0, sample.by_game(step < 0) > 0
         place = np.arange(len(step))

@@ -21,17 +21,18 @@ from diceaudit.rules.deck import Deck
 from diceaudit.rules.memoryless import Independent
 from diceaudit.verdict.cause import kinds
 from diceaudit.verdict.cause.contest import Entry, Fitted, fit, rank_damage
-from diceaudit.verdict.cause.found import Attribution, Found
+from diceaudit.verdict.cause.copies import find_copies
+from diceaudit.verdict.cause.found import Attribution, Found, Strays
 from diceaudit.verdict.cause.intact import may_be_missing, without_damage
 from diceaudit.verdict.cause.rival_rules import a_rule_wins
 from diceaudit.verdict.cause.sample import DamageSample
+from diceaudit.verdict.cause.scripts import find_scripted
 from diceaudit.verdict.cause.selection import (
     faulty_games,
     replays_itself,
     sampled,
     twin_games,
 )
-from diceaudit.verdict.cause.strays import find_strays
 from diceaudit.verdict.cohorts import JudgedCohort
 from diceaudit.verdict.diagnosis.leading import leading
 from diceaudit.verdict.unstored import cohort_of
@@ -75,7 +76,7 @@ def _attribute(data: JudgedCohort, mendings: int) -> Attribution:
     entries = [entry for entry in entries if entry.evidence >= -np.log(data.alpha)]
     # Sorting makes games open alike, as a script does.
     is_sorted = entries and entries[0].kind in (kinds.UNORDERED, kinds.SORTED_DICE)
-    if mendings > 0 and not is_sorted and (found := _without_strays(data, games, mendings)):
+    if not is_sorted and (found := _without_strays(data, games, mendings)):
         return found
     if a_rule_wins(data, sample, entries):
         return without_damage(data)
@@ -93,10 +94,12 @@ def _winner(entries: list[Entry]) -> Fitted:
 
 def _without_strays(data: JudgedCohort, games: pa.Table, mendings: int) -> Attribution | None:
     twins = beyond_chance(data, shared_stretches(data)[0])
-    if not find_strays(DamageSample(data.rule, games), twins):
-        return None
-    wider = _to_audit(data)
-    if not (strays := find_strays(DamageSample(data.rule, wider), twins)):
+
+    def strays_among(table: pa.Table) -> Strays | None:
+        sample = DamageSample(data.rule, table)
+        return find_copies(sample, twins) or find_scripted(sample)
+
+    if not (strays_among(games) and (strays := strays_among(wider := _to_audit(data)))):
         return None
     found = Found(strays.kind, games=_first_ids(wider.filter(strays.games)))
     rest = _again(data, found, wider.filter(~strays.games), mendings)
@@ -114,7 +117,7 @@ def _with_damage(
         plainest = np.argsort(-best.gains, kind="stable")[: (struck > SURELY).sum()]
         kind = account.kind.in_some_games or account.kind
         found = Found(kind, account.setting, _first_ids(sample.games.take(plainest)))
-    if account.undo and mendings > 0:
+    if account.undo:
         wider = DamageSample(sample.rule, _to_audit(data))
         mend = fit(account, wider).struck(wider.rolls.lengths) > 0.5
         parts = [account.undo(wider.games.filter(mend)), wider.games.filter(~mend)]
@@ -150,8 +153,8 @@ def _again(
     data: JudgedCohort, found: Found, games: pa.Table, mendings: int, dropped: float = 0
 ) -> Attribution:
     """Audits the games that mending left, from which a share may have been `dropped`."""
-    if not len(games):
-        return Attribution(found.kind.cause, (found,))
+    if not len(games) or not mendings:
+        return Attribution(found.kind.cause if mendings else "either", (found,))
     settings = data.settings.model_copy(update={"missing_games": may_be_missing(data) + dropped})
     mended = cohort_of(games, data.rule, settings)
     if mended.alarm_row is None:
@@ -174,7 +177,7 @@ def _despite(
         and replays_itself(data)
     ):
         return Attribution("dice")  # A stream that starts again breaks the deck too.
-    if lead.check and damaged <= MOST_DAMAGED and mendings > 0:
+    if lead.check and damaged <= MOST_DAMAGED:
         games = _to_audit(data)
         spared = games.filter(~DamageSample(data.rule, games).forbidden)
         rest = _again(data, found, spared, mendings, damaged)

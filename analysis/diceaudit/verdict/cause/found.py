@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 from diceaudit.analyses.common.findings import Cause
 from diceaudit.verdict.cause.kinds import Kind
+from diceaudit.verdict.cause.sample import Mask
 from diceaudit.verdict.cohorts import JudgedCohort
+
+
+class Strays(NamedTuple):
+    """Games that should not be in the record."""
+
+    kind: Kind
+    games: Mask
 
 
 class Found(NamedTuple):

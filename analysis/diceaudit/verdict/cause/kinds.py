@@ -221,3 +221,17 @@ MISSING_FACES = Kind(
     "Fill in the faces, or export totals only.",
     "the dice are slightly off",
 )
+DEDUPLICATED = Kind(
+    "deduplicated",
+    "rolls that equal an earlier one were dropped as duplicates",
+    "The server's own number for each roll would tell which.",
+    "Look for SELECT DISTINCT, drop_duplicates or the like, on rows without a roll number.",
+    "the dice avoid repeating themselves",
+)
+SORTED_TIES = Kind(
+    "sorted-ties",
+    "rolls that share a time or a turn were sorted by their total",
+    "The server's own number for each roll would tell which.",
+    f"{_NUMBER_THEM}, and sort by that alone.",
+    "the dice tend to rise or to fall",
+)
