@@ -53,7 +53,7 @@ def heavily(about, rule="balanced", games=40):
         ("Sorted faces", "record", "sorted-dice"),
         ("Merged games", "record", "fresh-deck"),
         ("A restart with a fresh deck", "record", "fresh-deck"),
-        ("Lost first rolls", "record", "late-start"),
+        ("Lost first rolls", "either", "late-start"),
         ("A scripted opening", "record", "scripted"),
         ("Doubled rolls", "record", "doubled"),
         ("Another mode", "either", "other-mode"),
@@ -248,3 +248,12 @@ def test_reversal_is_named_though_rolls_are_lost_as_well():
     assert cause_of(
         reversed_games(BY_NAME["Lost rolls"].record("balanced", 60, 0.01, True, 0)), "balanced"
     ) == ("either", ["reversed", "lost-rolls"])
+
+
+def test_a_game_that_no_dice_would_give_is_named_though_it_breaks_the_deck():
+    first, *others = from_table(without_faces(played("balanced", 60)))
+    rigged = np.random.default_rng(0).choice([5, 6, 8, 9], len(first.totals))
+    games = to_table([replace(first, totals=rigged), *others])
+    (cohort,) = audit_games(games, "balanced").cohorts
+    assert (cohort.cause, cohort.suspects.games) == ("dice", [first.game_id])
+    assert first.game_id in cohort.diagnosis.what_is_off

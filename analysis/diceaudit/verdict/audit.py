@@ -133,6 +133,10 @@ def _cohort(data: JudgedCohort, found: dict[str, Any]) -> Cohort:
     rule, sums, alarmed = data.games.rule, data.sums, data.verdict == "inconsistent"
     alarm = explain_alarm(data) if alarmed else None
     diagnosis = alarm.diagnosis if alarm else None
+    if alarm and alarm.suspects.suspect_details and not found["suspect_details"]:
+        found = found | {
+            key: getattr(alarm.suspects, key) for key in ("suspects", "suspect_details")
+        }
     exclusions = [] if alarmed else build_exclusions(data)
     assumed, dated = data.games.assumed_games(), sums.days[sums.days != UNDATED]
     counts = sums["recorded"].sum(axis=0) if "recorded" in sums else [0] * len(data.rule.target)

@@ -116,7 +116,7 @@ def find_suspects(data: CohortData) -> SuspectFindings:
     log10_evidence=float,
 )
 def suspects(data: CohortData, found: SuspectFindings) -> list[tuple[Any, ...]]:
-    return [tuple(dict(suspect).values()) for suspect in _named(data)]
+    return [tuple(dict(suspect).values()) for suspect in _named(data) or found.suspect_details]
 
 
 def named_few(data: CohortData) -> str:

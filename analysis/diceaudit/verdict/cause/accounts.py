@@ -22,6 +22,8 @@ RATES = (0.005, 0.025, 0.1)
 """For each roll. Rarer damage is a share of games at the lowest rate."""
 MOST_OPENING_ROLLS = 12
 MOST_PLACES = 72
+AT_ONCE = 2
+"""In seconds."""
 KNOWN_MODES = ("balanced", "full-deck", "catanova-balanced", "colonist-balanced")
 OUT_OF_PLACE = ((0.05, 0.2), (0.25, 0.4), (0.4, 0.75))
 """The chance that a roll beside a reshuffle has crossed it, and its factor a step further off."""
@@ -49,33 +51,44 @@ def accounts(sample: DamageSample) -> Iterator[Account]:
     if rule.deck and not sample.forbidden.any():
         return  # A deck soon forbids a roll that is out of place.
     yield Account(kinds.UNORDERED, _sorted_rolls)
-    doubled = kinds.DOUBLED if sample.plain_deck else kinds.DOUBLED_OR_STUCK
-    yield from (_slips(doubled, rate, doubled=rate) for rate in (*RATES, 0.5))
-    yield from (_slips(kinds.MISTYPED, rate, mistyped=rate) for rate in RATES)
+    # One slip in a very long series is rarer than any of the usual rates.
+    rates = (*RATES, 1 / longest) if (longest := sample.rolls.lengths.max()) > 1000 else RATES
+    plainly = sample.plain_deck and not _repeats_take_time(sample)
+    doubled = kinds.DOUBLED if plainly else kinds.DOUBLED_OR_STUCK
+    yield from (_slips(doubled, rate, doubled=rate) for rate in (*rates, 0.5))
+    yield from (_slips(kinds.MISTYPED, rate, mistyped=rate) for rate in rates)
     if rule.memoryless:
         yield Account(kinds.DEDUPLICATED, _no_repeats)
         for rate in (0.02, -0.02, 0.1, -0.1, 0.4, -0.4):
             yield Account(kinds.SORTED_TIES, partial(_sorted_ties, rate), rate=abs(rate))
         return
-    for slips in (SlipRates(), SlipRates(*[RATES[0]] * 3)):
+    for slips in (SlipRates(), SlipRates(RATES[0], RATES[0], RATES[0])):
         yield Account(kinds.REVERSED, partial(_reversed, slips), undo=reversed_games)
     yield Account(kinds.UNORDERED if sample.plain_deck else kinds.UNORDERED_OR_NOT, _shuffled)
     for rolls in [*range(1, MOST_OPENING_ROLLS + 1), None]:
         undo, setting = partial(_from_true_start, rolls), str(rolls or "players")
         yield Account(kinds.OPENING, partial(_after_opening, rolls), setting, undo=undo)
     if rule.deck and sample.plain_deck:
-        yield from _deck_accounts(rule.deck.draw)
+        yield from _deck_accounts(rule.deck.draw, rates)
 
 
-def _deck_accounts(draw: int) -> Iterator[Account]:
-    yield from (_slips(kinds.LOST, rate, lost=rate) for rate in RATES)
-    yield from (_slips(kinds.FRESH_DECK, rate, fresh_deck=rate) for rate in (0.004, 0.02))
+def _deck_accounts(draw: int, rates: tuple[float, ...]) -> Iterator[Account]:
+    yield from (_slips(kinds.LOST, rate, lost=rate) for rate in rates)
+    yield from (
+        _slips(kinds.FRESH_DECK, rate, fresh_deck=rate) for rate in rates if rate < RATES[-1]
+    )
     for rate in RATES[:2]:
         yield _slips(kinds.SLIPS, 3 * rate, lost=rate, doubled=rate, mistyped=rate)
     for crossed, fading in OUT_OF_PLACE:
         yield _slips(kinds.REORDERED, 1, mistyped=crossed, fading=fading)
     for place in range(1, min(draw, MOST_PLACES)):
         yield _slips(kinds.LATE_START, 1, first_place=place)
+
+
+def _repeats_take_time(sample: DamageSample) -> bool:
+    """A row that is written twice comes at once."""
+    waits = np.diff(sample.rolls.seconds.astype(np.int64), prepend=0)[sample.again]
+    return bool(len(waits) and np.median(waits) > AT_ONCE)
 
 
 def known_modes(dice: Dice) -> list[Rule]:

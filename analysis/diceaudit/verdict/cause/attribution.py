@@ -10,18 +10,16 @@ import numpy as np
 import pyarrow as pa
 
 from diceaudit.analyses.common.cohort import once_a_cohort
-from diceaudit.analyses.common.findings import Cause
-from diceaudit.analyses.goodness_of_fit.checks import FACES, TOTALS
 from diceaudit.analyses.twins.checks import shared_stretches
 from diceaudit.analyses.twins.findings import beyond_chance
 from diceaudit.analyses.violations.unused import unused
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rules import Rule
 from diceaudit.rules.deck import Deck
-from diceaudit.rules.memoryless import Independent
 from diceaudit.verdict.cause import kinds
-from diceaudit.verdict.cause.contest import Entry, Fitted, fit, rank_damage
+from diceaudit.verdict.cause.contest import VARYING, Entry, Fitted, fit, rank_damage
 from diceaudit.verdict.cause.copies import find_copies
+from diceaudit.verdict.cause.counts import by_counts
 from diceaudit.verdict.cause.found import Attribution, Found, Strays
 from diceaudit.verdict.cause.intact import may_be_missing, without_damage
 from diceaudit.verdict.cause.rival_rules import a_rule_wins
@@ -47,12 +45,9 @@ SHARE_TO_EXPLAIN = 2 / 3
 """Without forbidden rolls, damage must win this much of what the strongest check wins."""
 MOST_DAMAGED = 0.5
 """With a larger share of games damaged, the cohort's own checks are mostly about the damage."""
-PLAIN_BIAS, GROSS_BIAS = 0.001, 0.005
-"""In nats a roll, for a doubt about the dice and for a verdict on them. A repeat weight of 0.7
-gives 0.004, and a tenth of all totals replaced at random 0.002."""
+PLAIN_BIAS = 0.001
+"""In nats a roll: enough for a doubt even so. A repeat weight of 0.7 gives 0.004."""
 NEARLY_ALL, SURELY, NAMED_GAMES = 0.95, 0.99, 3
-DOUBLING = 25.0
-"""In nats. Rolls recorded twice widen every count, and can win about this much by luck."""
 UNSEEN_DAMAGE = 3
 """Damaged games for each one with a forbidden roll, where the kind of damage is unknown."""
 
@@ -117,6 +112,8 @@ def _with_damage(
         plainest = np.argsort(-best.gains, kind="stable")[: (struck > SURELY).sum()]
         kind = account.kind.in_some_games or account.kind
         found = Found(kind, account.setting, _first_ids(sample.games.take(plainest)))
+    elif account.setting == VARYING and account.kind is kinds.LATE_START:
+        found = Found(kinds.LATE_START_OR_KEPT_DECK)
     if account.undo:
         wider = DamageSample(sample.rule, _to_audit(data))
         mend = fit(account, wider).struck(wider.rolls.lengths) > 0.5
@@ -125,8 +122,11 @@ def _with_damage(
     if data.impossible.any():
         return _despite(data, found, struck.sum() / max(sample.forbidden.sum(), 1), mendings)
     read = min(1, len(sample.games) / data.sums["games"][leading(data).days].sum())
-    if best.gain >= SHARE_TO_EXPLAIN * read * data.evidence.checks[0].log_peak:
-        return Attribution(_by_counts(data, found.kind.cause), (found,))
+    strongest = data.evidence.checks[0]
+    # Rises and falls are only a trace of sorted ties, whose full pattern other checks see better.
+    traced = account.kind is kinds.SORTED_TIES and strongest.family in ("order", "position")
+    if traced or best.gain >= SHARE_TO_EXPLAIN * read * strongest.log_peak:
+        return by_counts(data, found, found.kind.cause)
     return without_damage(data)
 
 
@@ -187,15 +187,4 @@ def _despite(
     elif lead.check and found.kind is not kinds.UNORDERED:
         scored = data.count("recorded") - data.count("unscored")
         cause = "either" if evidence > PLAIN_BIAS * scored else cause
-    return Attribution(_by_counts(data, cause), (found,))
-
-
-def _by_counts(data: JudgedCohort, cause: Cause) -> Cause:
-    """How often each total and pair comes does not depend on the order, and a deck evens it."""
-    games = sampled(data, leading(data).days, ROLLS_TO_NAME_BIAS)
-    counted = cohort_of(games, Independent(data.rule.dice), data.settings)
-    evidence = replace(counted, all_families=[TOTALS, FACES]).evidence
-    if evidence.log_peak > GROSS_BIAS * counted.count("recorded") + DOUBLING:
-        return "dice"
-    off = evidence.alarm_day(data.alpha) is not None and data.rule.on_target
-    return "either" if off else cause
+    return by_counts(data, found, cause)

@@ -20,6 +20,7 @@ SHARES = np.array([0.001, 0.003, 0.01, 0.03, 0.06, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65
 MOST_IN_ANOTHER_MODE = 0.8
 """Beyond that share, it is the rule that is not being followed."""
 FEWEST_IN_A_RUN = 3
+VARYING = "varying"
 _VARYING = {kinds.OPENING: kinds.UNEVEN_OPENING, kinds.LATE_START: kinds.LATE_START}
 """Kinds whose setting may differ from game to game, with what they are then called."""
 
@@ -76,7 +77,9 @@ def rank_damage(sample: DamageSample) -> list[Entry]:
     for kind, varied in _VARYING.items():
         if fits := by_kind.get(kind):
             gains = log_sum(np.stack([one.gains for one in fits]), axis=0) - np.log(len(fits))
-            by_kind[varied].append(Fitted(Account(varied, fits[0].account.likelihoods), gains))
+            by_kind[varied].append(
+                Fitted(Account(varied, fits[0].account.likelihoods, VARYING), gains)
+            )
     entries = [
         Entry(max(fits, key=lambda one: one.gain), _log_mean([one.by_share for one in fits]))
         for fits in by_kind.values()

@@ -4,8 +4,11 @@ from typing import NamedTuple
 
 from diceaudit import wording
 from diceaudit.analyses.common.findings import Cause
+from diceaudit.analyses.suspects import SUSPECTS
+from diceaudit.analyses.suspects.findings import SuspectFindings, find_suspects, suspects_sentence
 from diceaudit.verdict.cause import kinds
-from diceaudit.verdict.cause.attribution import Attribution, Found, attribute
+from diceaudit.verdict.cause.attribution import attribute
+from diceaudit.verdict.cause.found import Attribution, Found
 from diceaudit.verdict.cohorts import JudgedCohort
 from diceaudit.verdict.diagnosis.build import build_diagnosis
 from diceaudit.verdict.diagnosis.model import Diagnosis
@@ -20,6 +23,8 @@ class Explained(NamedTuple):
     cause: Cause
     damage: tuple[Damage, ...]
     diagnosis: Diagnosis
+    suspects: SuspectFindings
+    """With those that showed only once damage was allowed for."""
 
 
 def explain_alarm(data: JudgedCohort) -> Explained:
@@ -32,8 +37,20 @@ def explain_alarm(data: JudgedCohort) -> Explained:
     }
     if found.cause != "dice":
         changes |= _not_the_dice(found, diagnosis)
-    damage = tuple(map(_worded, found.damage))
-    return Explained(found.cause, damage, diagnosis.model_copy(update=changes))
+    suspects = find_suspects(found.counted or diagnosed(data))
+    if found.counted:
+        named = suspects_sentence(suspects, data.rule.dice.count == 1)
+        changes |= {
+            "what_is_off": f"{named} {diagnosis.what_is_off}",
+            "explanation": "No damage to the record, and no other rule, would give such counts.",
+            "look_at": SUSPECTS.advice,
+            "best": None,
+            "faults": [],
+        }
+    # Beside a fault of the dice, damage that such a fault can mimic may well not be there.
+    shown = [one for one in found.damage if found.cause != "dice" or not one.kind.dice_fault]
+    damage = tuple(map(_worded, shown))
+    return Explained(found.cause, damage, diagnosis.model_copy(update=changes), suspects)
 
 
 def diagnosed(data: JudgedCohort) -> JudgedCohort:

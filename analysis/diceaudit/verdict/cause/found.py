@@ -29,4 +29,6 @@ class Attribution:
     """In the order found. With the cause `dice`, damage that does not explain the alarm."""
     mended: JudgedCohort | None = None
     """The games audited again, where damage was undone."""
+    counted: JudgedCohort | None = None
+    """The games judged by their counts alone, where some are off on their own by those."""
     least_share_missing: float = 1.0

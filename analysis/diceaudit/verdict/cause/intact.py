@@ -29,6 +29,8 @@ def without_damage(data: JudgedCohort) -> Attribution:
         return Attribution("dice")
     if lead.check.family == "idle" and (doubt := idle_doubt(data, lead.days)):
         return Attribution("either", (Found(_IDLE_DOUBTS[doubt]),))
+    if lead.check.id == "evenness" and (spread := lead.check.summary()).hits < spread.expected:
+        return Attribution("either", (Found(kinds.OTHER_MODE, "a deck"),))
     least, missing = _least_share(data), may_be_missing(data)
     if least <= missing:
         kind = kinds.MISSING_GAMES

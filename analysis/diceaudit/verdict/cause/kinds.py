@@ -67,6 +67,7 @@ LATE_START = Kind(
     f"{_NUMBER_THEM}.",
     "If the rolls have no numbers, add a column starts_midway that is true for such games.",
 )
+LATE_START_OR_KEPT_DECK = replace(LATE_START, dice_fault="the deck is kept from game to game")
 SORTED_DICE = Kind(
     "sorted-dice",
     "the two dice are listed by size, not as they were rolled",

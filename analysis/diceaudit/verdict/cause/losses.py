@@ -44,7 +44,7 @@ def least_share_of_games(data: CohortData, check: Weighed, days: slice) -> float
     if not isinstance(check.checks, Rates):
         return least_share_to_shift(_NORMAL, np.sqrt(2 * max(check.log_peak, 0) / bearing))
     variance = counts.expected * (1 - counts.expected / np.maximum(counts.trials, 1))
-    excess = float((counts.hits - counts.expected) / np.sqrt(max(variance, 1e-12)))
+    excess = float((counts.hits - counts.expected) / np.sqrt(np.maximum(variance, 1e-12)))
     if abs(excess) < PLAIN_SHIFT * np.sqrt(games) and length <= LONGEST_SIMULATED:
         scores = np.sign(excess) * _sound_scores(data, check, round(length))
         if scores.any() and abs(skew(scores)) > FAR_FROM_NORMAL:
@@ -60,7 +60,7 @@ def least_rolls(check: Weighed, days: slice) -> float:
     chance, excess = counts.expected / np.maximum(counts.trials, 1), counts.hits - counts.expected
     beyond_noise = abs(excess) - 3 * np.sqrt(counts.expected * (1 - chance))
     worth = chance if excess > 0 else 1 - chance
-    return float(max(beyond_noise, abs(excess) / 3) / max(worth, 1e-9))
+    return float(np.maximum(beyond_noise, abs(excess) / 3) / np.maximum(worth, 1e-9))
 
 
 def _sound_scores(data: CohortData, check: Weighed, length: int) -> Floats:

@@ -94,7 +94,7 @@ class DamageSample:
         return np.asarray(seconds[offsets[1:] - 1] > seconds[offsets[:-1]])
 
     def by_game(self, by_roll: Floats | Mask) -> Floats:
-        return np.bincount(self.rolls.game_of, by_roll, len(self.games))
+        return np.asarray(np.bincount(self.rolls.game_of, by_roll, len(self.games)), float)
 
     def under(self, rule: Rule) -> Floats:
         if rule not in self._under:
