@@ -28,7 +28,8 @@ def reports(tmp_path_factory):
             for roll, (first, second) in enumerate(rng.integers(1, 7, (40, 2))):
                 team = HOSTILE[roll % 2 * 5]
                 writer.writerow([name, roll % 2 + 1, first, second, "balanced", team])
-            writer.writerow([f"{name} bad", 1, 7, 1, "balanced", ""])
+            writer.writerow([f"{name} bad", 1, 6, 1, "no such mode", ""])
+            writer.writerow([f"{name} odd", 1, 7, 1, "balanced", ""])
     site.load(then=lambda run: [perform(step, run) for step in ("findings", "render", "publish")])
     return site.workspace.reports
 
@@ -64,7 +65,7 @@ def test_no_cell_is_a_formula_and_tables_agree_with_the_findings(reports):
         if cell.startswith(("=", "+", "-", "@")):
             assert np.isfinite(float(cell))
     assert "'=1+1 bad" in [row[0] for row in tables["games-set-aside"]]
-    assert "'=1+1 bad" in [row[2] for row in tables["record_problems"]]
+    assert {"'=1+1 bad", "'=1+1 odd"} <= {row[2] for row in tables["record_problems"]}
     (cohort,) = json.loads((reports / "findings.json").read_text())["cohorts"]
     observed = [int(row[1]) for row in tables["balanced-totals"][1:]]
     assert observed == [rate["observed"] for rate in cohort["fit"]["totals"]]
