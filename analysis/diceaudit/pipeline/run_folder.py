@@ -5,6 +5,7 @@ records travel in these files, so they never meet a shell or a Snakemake wildcar
 """
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
@@ -31,7 +32,7 @@ def dumps(value: Any) -> str:
     return json.dumps(asdict(value), default=lambda model: model.model_dump(mode="json"))
 
 
-_adapter = cache(TypeAdapter)
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def loads(kind: type[Value], text: str) -> Value:
