@@ -234,6 +234,7 @@ def test_one_seed_for_every_game_from_some_day_on_is_no_script():
         (lambda totals: list(dict.fromkeys(totals)), "deduplicated"),
         (lambda totals: np.sort(totals[:48].reshape(-1, 2)).ravel(), "sorted-ties"),
         (lambda totals: sorted(totals, key=str), "unordered"),
+        (lambda totals: [*totals[:40], *totals[35:]], "copies"),
     ],
 )
 def test_what_a_query_does_to_independent_rolls_is_not_put_down_to_the_dice(spoil, kind):
@@ -257,3 +258,10 @@ def test_a_game_that_no_dice_would_give_is_named_though_it_breaks_the_deck():
     (cohort,) = audit_games(games, "balanced").cohorts
     assert (cohort.cause, cohort.suspects.games) == ("dice", [first.game_id])
     assert first.game_id in cohort.diagnosis.what_is_off
+
+
+def test_a_loaded_die_is_not_taken_for_sorted_faces():
+    rng = np.random.default_rng(0)
+    first, second = rng.choice(6, 4000, p=[0.15] * 5 + [0.25]) + 1, rng.integers(1, 7, 4000)
+    games = to_table([Game("g", "csv", first + second, first, second)])
+    assert cause_of(games, "independent") == ("dice", [])

@@ -7,13 +7,12 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from diceaudit.rolls.arrays import Rolls
-from diceaudit.rolls.mending import reversed_games, without_faces, without_opening
-from diceaudit.rules import MAX_SEATS, DeckShape, Dice, Rule, parse_rule, rule_name
+from diceaudit.rolls.mending import reversed_games, without_faces
+from diceaudit.rules import DeckShape, Dice, Rule, parse_rule, rule_name
 from diceaudit.rules.base import Floats
 from diceaudit.rules.deck import Deck
 from diceaudit.rules.memoryless import Flat, Independent
-from diceaudit.verdict.cause import kinds
+from diceaudit.verdict.cause import chances, kinds
 from diceaudit.verdict.cause.decks import SlipRates
 from diceaudit.verdict.cause.kinds import Kind
 from diceaudit.verdict.cause.sample import DamageSample
@@ -43,14 +42,16 @@ class Account:
 
 def accounts(sample: DamageSample) -> Iterator[Account]:
     rule = sample.rule
-    if sample.faces.any():
-        for way in (1, -1):
-            yield Account(kinds.SORTED_DICE, partial(_sorted_dice, way), undo=without_faces)
+    for rate in (1, -1, 0.5, -0.5, 0.2, -0.2) if sample.faces.any() else ():
+        kind = kinds.SORTED_DICE if abs(rate) == 1 else kinds.SORTED_OR_UNEQUAL_DICE
+        yield Account(kind, partial(chances.sorted_dice, rate), rate=abs(rate), undo=without_faces)
+    for rate in (0.02, -0.02, 0.1, -0.1, 0.4, -0.4):
+        yield Account(kinds.SORTED_TIES, partial(chances.sorted_ties, rate), rate=abs(rate))
     yield from (_other_mode(other) for other in other_rules(sample) if not isinstance(other, Flat))
-    yield Account(kinds.DEDUPLICATED, _distinct_rows)
+    yield Account(kinds.DEDUPLICATED, chances.distinct_rows)
     if rule.deck and not sample.forbidden.any():
         return  # A deck soon forbids a roll that is out of place.
-    yield Account(kinds.UNORDERED, _sorted_rolls)
+    yield Account(kinds.UNORDERED, chances.sorted_rolls)
     # One slip in a very long series is rarer than any of the usual rates.
     rates = (*RATES, 1 / longest) if (longest := sample.rolls.lengths.max()) > 1000 else RATES
     plainly = sample.plain_deck and not _repeats_take_time(sample)
@@ -58,18 +59,28 @@ def accounts(sample: DamageSample) -> Iterator[Account]:
     yield from (_slips(doubled, rate, doubled=rate) for rate in (*rates, 0.5))
     yield from (_slips(kinds.MISTYPED, rate, mistyped=rate) for rate in rates)
     if rule.memoryless:
-        yield Account(kinds.DEDUPLICATED, _no_repeats)
-        for rate in (0.02, -0.02, 0.1, -0.1, 0.4, -0.4):
-            yield Account(kinds.SORTED_TIES, partial(_sorted_ties, rate), rate=abs(rate))
+        yield Account(kinds.DEDUPLICATED, chances.no_repeats)
+        yield Account(kinds.COPIES_OR_SEEDS, chances.repeated_rows)
         return
-    for slips in (SlipRates(), SlipRates(RATES[0], RATES[0], RATES[0])):
-        yield Account(kinds.REVERSED, partial(_reversed, slips), undo=reversed_games)
-    yield Account(kinds.UNORDERED if sample.plain_deck else kinds.UNORDERED_OR_NOT, _shuffled)
-    for rolls in [*range(1, MOST_OPENING_ROLLS + 1), None]:
-        undo, setting = partial(_from_true_start, rolls), str(rolls or "players")
-        yield Account(kinds.OPENING, partial(_after_opening, rolls), setting, undo=undo)
+    yield Account(
+        kinds.UNORDERED if sample.plain_deck else kinds.UNORDERED_OR_NOT, chances.shuffled
+    )
+    yield from _readings(None, range(1, MOST_OPENING_ROLLS + 1))
     if rule.deck and sample.plain_deck:
+        yield from _readings(SlipRates(RATES[0], RATES[0], RATES[0]), range(2, 7))
         yield from _deck_accounts(rule.deck.draw, rates)
+
+
+def _readings(slips: SlipRates | None, openings: range) -> Iterator[Account]:
+    """Those that an option undoes, with any slips that come on top."""
+    yield Account(kinds.REVERSED, partial(chances.backwards, slips), undo=reversed_games)
+    for rolls in [*openings, None]:
+        yield Account(
+            kinds.OPENING,
+            partial(chances.after_opening, rolls, slips),
+            str(rolls or "players"),
+            undo=partial(chances.from_true_start, rolls),
+        )
 
 
 def _deck_accounts(draw: int, rates: tuple[float, ...]) -> Iterator[Account]:
@@ -124,82 +135,3 @@ def _slips(kind: Kind, rate: float, **slips: float) -> Account:
 
 def _other_mode(rule: Rule) -> Account:
     return Account(kinds.OTHER_MODE, lambda sample: sample.under(rule), rule_name(rule))
-
-
-def _sorted_dice(way: int, sample: DamageSample) -> Floats:
-    """The totals follow the rule, and each unordered pair of a total is as likely as its ways."""
-    rolls, dice = sample.rolls, sample.rule.dice
-    step = way * (rolls.die2.astype(np.int64) - rolls.die1)
-    given_total = np.log((1 + (step != 0)) / dice.ways[sample.replayed.outcomes])
-    found = sample.read_as(without_faces(sample.games)) + sample.by_game(given_total)
-    return np.where(sample.by_game((step < 0) | ~sample.faces) > 0, -np.inf, found)
-
-
-def _reversed(slips: SlipRates, sample: DamageSample) -> Floats:
-    backwards = DamageSample(sample.rule, reversed_games(sample.games))
-    found = backwards.with_slips(slips) if any(slips[:3]) else backwards.declared
-    return np.where(sample.in_time, -np.inf, found)
-
-
-def _sorted_ties(rate: float, sample: DamageSample) -> Floats:
-    """Rises outnumber falls, or the reverse. Under the rule this ratio has a mean of at most 1."""
-    steps = np.sign(np.diff(sample.rolls.totals.astype(np.int64), prepend=0))
-    return sample.declared + sample.by_game(np.log1p(rate * steps * (sample.rolls.rank > 0)))
-
-
-def _no_repeats(sample: DamageSample) -> Floats:
-    """A row that equals the one before it is dropped."""
-    seats = sample.rolls.seats
-    alike = (sample.rolls.rank > 0) & (seats == np.roll(seats, 1))
-    found = sample.by_game(np.log(sample.fair / (1 - alike * np.roll(sample.fair, 1))))
-    return np.where(sample.by_game(sample.again) > 0, -np.inf, found)
-
-
-def _distinct_rows(sample: DamageSample) -> Floats:
-    """A row that equals any before it in its game is dropped."""
-    holder = sample.rolls.game_of * (MAX_SEATS + 1) + sample.rolls.seats
-    order = np.argsort(holder, kind="stable")
-    seen = np.cumsum(sample.fair[order]) - sample.fair[order]
-    seen -= seen[np.searchsorted(holder[order], holder[order])]
-    logs = np.empty(len(order))
-    logs[order] = np.log(sample.fair[order] / np.maximum(1 - seen, sample.fair[order]))
-    first = np.zeros(len(order), np.bool_)
-    first[np.unique(holder * (sample.cards.max() + 1) + sample.cards, return_index=True)[1]] = True
-    return np.where(sample.by_game(~first) > 0, -np.inf, sample.by_game(logs))
-
-
-def _shuffled(sample: DamageSample) -> Floats:
-    counts, orders = sample.in_any_order
-    return np.where(sample.in_time & (not sample.plain_deck), -np.inf, counts - orders)
-
-
-def _sorted_rolls(sample: DamageSample) -> Floats:
-    """By the total, also as text, or by one die; ties come in any order."""
-    rolls, best = sample.rolls, np.full(len(sample.games), -np.inf)
-    counts, orders = sample.in_any_order
-    as_text = np.argsort(np.argsort(np.arange(256).astype(str)))[rolls.totals]
-    for key in (rolls.totals, as_text, rolls.die1, rolls.die2):
-        step = np.diff(key.astype(np.int64), prepend=0) * (rolls.rank > 0)
-        rises, falls = sample.by_game(step > 0) > 0, sample.by_game(step < 0) > 0
-        place = np.arange(len(step))
-        tied = place - np.maximum.accumulate(place * ((step != 0) | (rolls.rank == 0)))
-        # The orders of the keys themselves, of which a sorted game shows just one.
-        spared = sample.by_game(np.log((rolls.rank + 1) / (tied + 1)))
-        best = np.where(rises != falls, np.maximum(best, counts - orders + spared), best)
-    return best
-
-
-def _opening(rolls: int | None, games: pa.Table) -> np.ndarray:
-    """`rolls`, or one for each player; but every game keeps a roll."""
-    held = Rolls(games)
-    return np.minimum(rolls or held.table_sizes, held.lengths - 1)
-
-
-def _from_true_start(rolls: int | None, games: pa.Table) -> pa.Table:
-    return without_opening(games, _opening(rolls, games))
-
-
-def _after_opening(rolls: int | None, sample: DamageSample) -> Floats:
-    extra = sample.rolls.rank < sample.rolls.per_roll(_opening(rolls, sample.games))
-    rest = sample.read_as(_from_true_start(rolls, sample.games))
-    return rest + sample.by_game(np.log(sample.fair) * extra)

@@ -32,6 +32,7 @@ from diceaudit.verdict.cause.selection import (
     twin_games,
 )
 from diceaudit.verdict.cohorts import JudgedCohort
+from diceaudit.verdict.diagnosis.build import build_diagnosis
 from diceaudit.verdict.diagnosis.leading import leading
 from diceaudit.verdict.unstored import cohort_of
 
@@ -107,6 +108,9 @@ def _with_damage(
     data: JudgedCohort, sample: DamageSample, best: Fitted, mendings: int
 ) -> Attribution:
     account, struck = best.account, best.struck(sample.rolls.lengths)
+    plain = data.impossible.any() or (account.undo and account.rate == 1)
+    if not (plain or _accounts_for_the_evidence(data, sample, best)):
+        return without_damage(data)
     found = Found(account.kind, account.setting)
     if best.share < NEARLY_ALL or account.rate < 1:
         plainest = np.argsort(-best.gains, kind="stable")[: (struck > SURELY).sum()]
@@ -121,13 +125,16 @@ def _with_damage(
         return _again(data, found, pa.concat_tables(parts), mendings)
     if data.impossible.any():
         return _despite(data, found, struck.sum() / max(sample.forbidden.sum(), 1), mendings)
-    read = min(1, len(sample.games) / data.sums["games"][leading(data).days].sum())
+    return by_counts(data, found, found.kind.cause)
+
+
+def _accounts_for_the_evidence(data: JudgedCohort, sample: DamageSample, best: Fitted) -> bool:
     strongest = data.evidence.checks[0]
-    # Rises and falls are only a trace of sorted ties, whose full pattern other checks see better.
-    traced = account.kind is kinds.SORTED_TIES and strongest.family in ("order", "position")
-    if traced or best.gain >= SHARE_TO_EXPLAIN * read * strongest.log_peak:
-        return by_counts(data, found, found.kind.cause)
-    return without_damage(data)
+    if best.account.kind is kinds.SORTED_TIES:
+        # Rises and falls are only a trace of it. A bad shuffle leaves one too, but can be named.
+        return strongest.family in ("order", "position") and not build_diagnosis(data).best
+    read = min(1, len(sample.games) / data.sums["games"][leading(data).days].sum())
+    return bool(best.gain >= SHARE_TO_EXPLAIN * read * strongest.log_peak)
 
 
 def _first_ids(games: pa.Table) -> tuple[str, ...]:

@@ -19,7 +19,8 @@ SHARES = np.array([0.001, 0.003, 0.01, 0.03, 0.06, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65
 """Of the games, that the damage may reach."""
 MOST_IN_ANOTHER_MODE = 0.8
 """Beyond that share, it is the rule that is not being followed."""
-FEWEST_IN_A_RUN = 3
+FEWEST_IN_A_RUN = 10
+"""Fewer may be one table's evening, under the wrong label."""
 VARYING = "varying"
 _VARYING = {kinds.OPENING: kinds.UNEVEN_OPENING, kinds.LATE_START: kinds.LATE_START}
 """Kinds whose setting may differ from game to game, with what they are then called."""

@@ -75,6 +75,9 @@ SORTED_DICE = Kind(
     "To have each die checked, export the dice as rolled: --sorted-dice reads totals only.",
     corrected=False,
 )
+SORTED_OR_UNEQUAL_DICE = replace(
+    SORTED_DICE, damage="some pairs of dice are listed by size", dice_fault="the two dice differ"
+)
 REORDERED = Kind(
     "reordered",
     "neighbouring rolls have changed places, as when they share a time",

@@ -102,9 +102,10 @@ class DamageSample:
             self._under[rule] = self._logs(replayed)
         return self._under[rule]
 
-    def read_as(self, games: pa.Table) -> Floats:
+    def read_as(self, games: pa.Table, slips: SlipRates | None = None) -> Floats:
         """The same games, row for row, but read in another way."""
-        return DamageSample(self.rule, games).declared
+        other = DamageSample(self.rule, games)
+        return other.with_slips(slips) if slips else other.declared
 
     def with_slips(self, slips: SlipRates) -> Floats:
         """Without a plain deck to follow, only doubled and mistyped rolls are allowed for."""
