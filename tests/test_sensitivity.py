@@ -50,7 +50,7 @@ def test_awkward_records_of_sound_dice_raise_no_alarm(trial):
     assert not replace(trial, looks=2).alarms(0)
 
 
-@pytest.mark.parametrize("trial", LOST[:2], ids=name)
+@pytest.mark.parametrize("trial", LOST[::2], ids=name)
 def test_an_alarm_from_lost_games_names_the_loss(trial):
     case = seen_once(trial, trial.games).audit(0)
     assert case.verdict == "inconsistent"

@@ -12,7 +12,7 @@ from benchmarks.sensitivity.hostile import DAYS, GAMES, HostileTrial
 from benchmarks.sensitivity.tables import markdown
 from benchmarks.sensitivity.trial import Trial, runs
 from diceaudit.simulation.scene import Scene
-from diceaudit.verdict.diagnosis.build import build_diagnosis
+from diceaudit.verdict.cause.explain import explain_alarm
 
 RULES = ("independent", "balanced", "catanova-balanced", "colonist-balanced")
 LIFELIKE = Scene(table_sizes=(2, 3, 4), race=True, abandoned=0.03, drought_quits=0.3, times=False)
@@ -77,19 +77,19 @@ HOSTILE = [
 LOST = [
     Trial(
         rule,
-        2500,
-        about=about,
-        scene=Scene(race=True, abandoned=abandoned, drought_quits=0.6, keep_drought_quits=False),
+        games,
+        about=f"{quits:.0%} leave",
+        scene=Scene(race=True, drought_quits=quits, keep_drought_quits=False),
     )
-    for rule in RULES
-    for about, abandoned in (("none", 0.0), ("some", 0.05))
+    for rule in RULES[:2]
+    for games, quits in ((2_500, 0.6), (20_000, 0.15))
 ]
 
 
 def sound_table(scale: float) -> str:
     """Most of the whole benchmark's work, so it alone uses every core."""
     with get_context("spawn").Pool() as pool:
-        return _alarm_table(["Rule", "Facts recorded"], SOUND, runs(1000, scale), pool.map)
+        return _alarm_table(["Rule", "Facts recorded"], SOUND, runs(500, scale), pool.map)
 
 
 def awkward_table(scale: float) -> str:
@@ -103,16 +103,14 @@ def hostile_table(scale: float) -> str:
 def lost_table(scale: float) -> str:
     rows = []
     for trial in LOST:
-        kept, named = [], []
-        for run in runs(5, scale):
-            cohort = trial.audit(run)
-            kept.append(cohort.count("games"))
-            if cohort.verdict == "inconsistent":
-                named.append(build_diagnosis(cohort).missing_games_could_explain)
-        lost = f"{1 - np.mean(kept) / trial.games:.0%}"
-        rows.append([f"`{trial.rule}`", lost, trial.about, len(kept), len(named), sum(named)])
-    header = ["Rule", "Games lost", "Other unfinished games", "Histories", "Alarms"]
-    return markdown([*header, "That name the loss"], rows)
+        cohorts = [trial.audit(run) for run in runs(5, scale)]
+        alarms = [explain_alarm(one) for one in cohorts if one.verdict == "inconsistent"]
+        lost = 1 - np.mean([one.count("games") for one in cohorts]) / trial.games
+        either = sum(alarm.cause == "either" for alarm in alarms)
+        named = sum(alarm.diagnosis.missing_games_could_explain for alarm in alarms)
+        rows.append([f"`{trial.rule}`", f"{lost:.0%}", len(cohorts), len(alarms), either, named])
+    header = ["Rule", "Games lost", "Histories", "Alarms", "`either`", "That name the loss"]
+    return markdown(header, rows)
 
 
 def _alarm_table(header: list[str], trials: Sequence[Trial], numbers: range, each: Callable) -> str:
