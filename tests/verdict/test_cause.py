@@ -265,3 +265,8 @@ def test_a_loaded_die_is_not_taken_for_sorted_faces():
     first, second = rng.choice(6, 4000, p=[0.15] * 5 + [0.25]) + 1, rng.integers(1, 7, 4000)
     games = to_table([Game("g", "csv", first + second, first, second)])
     assert cause_of(games, "independent") == ("dice", [])
+
+
+def test_a_face_that_never_comes_is_the_dice_only_if_no_seat_was_passed_over():
+    assert cause_of(played("independent", 5, "lost-face"), "independent") == ("either", ["gaps"])
+    assert cause_of(played("independent", 5, "missing-top-face"), "independent") == ("dice", [])

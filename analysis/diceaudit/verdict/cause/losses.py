@@ -29,7 +29,7 @@ def least_share_to_shift(scores: Floats, shift: float) -> float:
     """
     ranked = np.sort((scores - scores.mean()) / scores.std())
     lifted = np.cumsum(ranked[::-1])[::-1] / np.arange(len(ranked), 0, -1)
-    return float(np.interp(shift, lifted, np.arange(len(ranked)) / len(ranked), right=1))
+    return float(np.interp(shift, lifted, np.arange(len(ranked)) / len(ranked)))
 
 
 def least_share_of_games(data: CohortData, check: Weighed, days: slice) -> float:

@@ -7,9 +7,11 @@ import pyarrow as pa
 
 from diceaudit.analyses.twins.checks import shared_stretches
 from diceaudit.analyses.twins.findings import find_twins
+from diceaudit.analyses.violations.findings import rolls_again
 from diceaudit.analyses.violations.tally import IMPOSSIBLE_ROLL
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rolls.games import GAMES
+from diceaudit.rules import MAX_SEATS
 from diceaudit.verdict.cohorts import JudgedCohort
 
 FEWEST_FAULTY = 40
@@ -49,15 +51,26 @@ def twin_games(data: JudgedCohort) -> set[str]:
 
 def rolls_in_gaps(data: JudgedCohort, days: slice) -> float:
     """Between recorded rolls, as a late start cannot have been chosen by them."""
-    skipped_seats = data.turn_faults[days].any()
-    if not (skipped_seats or data.sums["broken_games"][days].any()):
+    if not (data.sums["broken_games"][days].any() or data.sums["turns_recorded"][days].any()):
         return 0
     rolls = Rolls(sampled(data, days, ROLLS_TO_COUNT_GAPS))
-    lost = np.diff(rolls.indexes.astype(np.int64)) - 1
-    if skipped_seats:
-        seats, sizes = rolls.seats.astype(np.int64), rolls.per_roll(rolls.table_sizes.clip(1))
-        lost = np.maximum(lost, (np.diff(seats) - 1) % sizes[1:])
-    return float(lost[rolls.rank[1:] > 0].sum() / len(rolls) * data.sums["recorded"][days].sum())
+    in_index = (np.diff(rolls.indexes.astype(np.int64), prepend=0) - 1)[rolls.rank > 0].sum()
+    for_each_roll = max(in_index / len(rolls), _seats_passed_over(rolls, rolls_again(data)))
+    return float(for_each_roll * data.sums["recorded"][days].sum())
+
+
+def _seats_passed_over(rolls: Rolls, may_roll_again: bool) -> float:
+    """For each roll, where seats mostly roll in turn, and until one of them leaves."""
+    seats, sizes = rolls.seats.astype(np.int64), rolls.per_roll(rolls.table_sizes.clip(1))
+    last = np.full((len(rolls.games), MAX_SEATS + 1), -1)
+    np.maximum.at(last, (rolls.game_of, seats), rolls.rank)
+    first_to_leave = np.where(last < 0, len(rolls), last).min(axis=1)
+    promised = rolls.per_roll(rolls.per_game("takes_turns"))
+    judged = promised & (rolls.rank > 0) & (rolls.rank <= rolls.per_roll(first_to_leave))
+    steps = np.diff(seats, prepend=0)
+    passed = ((steps - 1) % sizes * (steps.astype(np.bool_) | (not may_roll_again)))[judged]
+    in_turn = 2 * np.count_nonzero(passed) < len(passed)
+    return float(passed.mean() * promised.mean()) if in_turn else 0.0
 
 
 def share_without_faces(data: JudgedCohort) -> float:
