@@ -26,10 +26,9 @@ from diceaudit.verdict.cause.rival_rules import a_rule_wins
 from diceaudit.verdict.cause.sample import DamageSample
 from diceaudit.verdict.cause.scripts import find_scripted
 from diceaudit.verdict.cause.selection import (
-    faulty_games,
     replays_itself,
     sampled,
-    twin_games,
+    telling_games,
 )
 from diceaudit.verdict.cohorts import JudgedCohort
 from diceaudit.verdict.diagnosis.build import build_diagnosis
@@ -66,7 +65,7 @@ def _attribute(data: JudgedCohort, mendings: int) -> Attribution:
     if not lead.check and not forbids:
         return Attribution("either", (Found(kinds.TURNS),))
     rolls = ROLLS_TO_NAME_SLIPS if forbids else ROLLS_TO_NAME_BIAS
-    games = sampled(data, lead.days, rolls, [*faulty_games(data), *twin_games(data)])
+    games = sampled(data, lead.days, rolls, telling_games(data))
     sample = _followed(data.rule, games)
     entries = rank_damage(sample) if len(sample.games) else []
     entries = [entry for entry in entries if entry.evidence >= -np.log(data.alpha)]
@@ -141,8 +140,9 @@ def _first_ids(games: pa.Table) -> tuple[str, ...]:
     return tuple(games["game_id"][:NAMED_GAMES].to_pylist())
 
 
+@once_a_cohort
 def _to_audit(data: JudgedCohort) -> pa.Table:
-    return sampled(data, EVERY_DAY, ROLLS_TO_AUDIT, [*faulty_games(data), *twin_games(data)])
+    return sampled(data, EVERY_DAY, ROLLS_TO_AUDIT, telling_games(data))
 
 
 def _followed(rule: Rule, games: pa.Table) -> DamageSample:

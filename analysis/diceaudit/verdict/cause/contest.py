@@ -22,7 +22,7 @@ MOST_IN_ANOTHER_MODE = 0.8
 FEWEST_IN_A_RUN = 10
 """Fewer may be one table's evening, under the wrong label."""
 VARYING = "varying"
-_VARYING = {kinds.OPENING: kinds.UNEVEN_OPENING, kinds.LATE_START: kinds.LATE_START}
+_WHEN_UNEVEN = {kinds.OPENING: kinds.UNEVEN_OPENING, kinds.LATE_START: kinds.LATE_START}
 """Kinds whose setting may differ from game to game, with what they are then called."""
 
 
@@ -75,7 +75,7 @@ def rank_damage(sample: DamageSample) -> list[Entry]:
     by_kind: dict[Kind, list[Fitted]] = defaultdict(list)
     for account in accounts(sample):
         by_kind[account.kind].append(fit(account, sample))
-    for kind, varied in _VARYING.items():
+    for kind, varied in _WHEN_UNEVEN.items():
         if fits := by_kind.get(kind):
             gains = log_sum(np.stack([one.gains for one in fits]), axis=0) - np.log(len(fits))
             by_kind[varied].append(
@@ -95,8 +95,7 @@ def fit(account: Account, sample: DamageSample) -> Fitted:
 def rule_gains(rules: Iterable[Rule], sample: DamageSample) -> Floats:
     """For each rule, the log ratio that it wins over the whole sample, or over an unbroken run of
     its games: a fault of the server begins and ends, where a wrong label is scattered."""
-    began = sample.games["started_at"].cast("int64").fill_null(0).to_numpy()
-    order, found = np.argsort(began, kind="stable"), []
+    order, found = np.argsort(sample.began, kind="stable"), []
     for rule in rules:
         so_far = np.cumsum([0, *(sample.under(rule) - sample.declared)[order]])
         runs = so_far[FEWEST_IN_A_RUN:] - np.minimum.accumulate(so_far)[:-FEWEST_IN_A_RUN]

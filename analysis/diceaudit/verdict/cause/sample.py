@@ -88,6 +88,11 @@ class DamageSample:
         return same & (self.rolls.rank > 0)
 
     @cached_property
+    def began(self) -> Whole:
+        """By game, in seconds; 0 if undated."""
+        return np.asarray(self.games["started_at"].cast("int64").fill_null(0).to_numpy())
+
+    @cached_property
     def in_time(self) -> Mask:
         """Which games have roll times that bear out their order."""
         seconds, offsets = self.rolls.seconds, self.rolls.offsets

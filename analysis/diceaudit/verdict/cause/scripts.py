@@ -69,6 +69,6 @@ def _parting(sample: DamageSample, group: list[int]) -> int | None:
 
 def _took_over(sample: DamageSample, found: Mask) -> bool:
     """Whether nearly every game of some period is among them, as with a fault of the server."""
-    began = sample.games["started_at"].cast("int64").fill_null(0).to_numpy()
+    began = sample.began
     within = (began[found].min() <= began) & (began <= began[found].max())
     return bool(found.sum() >= FEWEST_OTHERS and found[within].mean() > 0.9)

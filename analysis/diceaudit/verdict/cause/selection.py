@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow as pa
 
+from diceaudit.analyses.common.cohort import once_a_cohort
 from diceaudit.analyses.twins.checks import shared_stretches
 from diceaudit.analyses.twins.findings import find_twins
 from diceaudit.analyses.violations.findings import rolls_again
@@ -34,6 +35,7 @@ def sampled(data: JudgedCohort, days: slice, rolls: int, also: Iterable[str] = (
     return chosen.to_arrow_table().cast(GAMES).combine_chunks()
 
 
+@once_a_cohort
 def faulty_games(data: JudgedCohort) -> list[str]:
     """Some with a forbidden roll, as a sample might miss them all."""
     found = data.games.query(
@@ -44,9 +46,11 @@ def faulty_games(data: JudgedCohort) -> list[str]:
     return [game_id for (game_id,) in found.fetchall()]
 
 
-def twin_games(data: JudgedCohort) -> set[str]:
+def telling_games(data: JudgedCohort) -> list[str]:
+    """The `faulty_games`, and both of each pair of twins."""
     stretches = [one for one in shared_stretches(data)[0] if one.log_evidence > 0]
-    return {name for one in stretches for name in (one.game_id, one.earlier_game_id)}
+    twins = {name for one in stretches for name in (one.game_id, one.earlier_game_id)}
+    return [*faulty_games(data), *twins]
 
 
 def rolls_in_gaps(data: JudgedCohort, days: slice) -> float:
