@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -18,6 +18,7 @@ from diceaudit.tickets.claims.registry import CLAIMS
 from diceaudit.tickets.model import Ticket
 
 _FRAME = Path(__file__).parent / "reply.md.j2"
+_PAGE = Path(__file__).parent / "page.j2"
 _PLACE_OF_CLAIMS = "{# The wording of each claim goes here. #}\n"
 ROLLS_TO_A_LINE = 10
 # The agent's notes and other games' ids never reach a template, so no reply can hold them.
@@ -58,14 +59,27 @@ class ReplyTemplate:
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno for frame in frames if frame.filename == "<template>"]
             raise _refusal(self.source, lines[0] if lines else None, error) from error
-        if ticket.game.seatless:  # Ids stand in code spans, which are left alone.
-            text = re.sub(
-                r"(`+).*?\1|[^`]+",
-                lambda m: m[0] if m[1] else wording.in_sessions(m[0]),
-                text,
-                flags=re.S,
-            )
-        return visible(re.sub(r"\n{3,}", "\n\n", text).strip()) + "\n"
+        return visible(re.sub(r"\n{3,}", "\n\n", _fitted(text, ticket)).strip()) + "\n"
+
+    def words(self, ticket: Ticket) -> Callable[..., str]:
+        """`words("page_title", ...)` is the text of that macro: the operator's, or the standard."""
+        variables = ticket.model_dump(exclude=_FOR_THE_AGENT) | {"for_page": True}
+        modules = [each.compiled.make_module(variables) for each in (self, load_template(None))]
+
+        def say(name: str, *arguments: Any) -> str:
+            macro = next(getattr(each, name) for each in modules if hasattr(each, name))
+            return " ".join(_fitted(macro(*arguments), ticket).split())
+
+        return say
+
+
+def _fitted(text: str, ticket: Ticket) -> str:
+    """In the words for sessions, if it is about one. Ids stand in code spans, and are left."""
+    if not ticket.game.seatless:
+        return text
+    return re.sub(
+        r"(`+).*?\1|[^`]+", lambda m: m[0] if m[1] else wording.in_sessions(m[0]), text, flags=re.S
+    )
 
 
 def standard_template() -> str:
@@ -75,7 +89,8 @@ def standard_template() -> str:
     text = _macros("claim_macros", "", answered) + _macros(
         "unanswered_macros", "_unanswered", unanswered
     )
-    return _FRAME.read_text(encoding="utf-8").replace(_PLACE_OF_CLAIMS + "\n", text)
+    frame = _FRAME.read_text(encoding="utf-8").replace(_PLACE_OF_CLAIMS + "\n", text)
+    return frame + _PAGE.read_text(encoding="utf-8")
 
 
 def _macros(table: str, suffix: str, wordings: Mapping[str, str]) -> str:
