@@ -8,6 +8,10 @@ class InputError(ValueError):
     """Input that cannot be used. The message names the item, the place and the remedy."""
 
 
+class NotFoundError(InputError):
+    """A game or a player that the store does not hold."""
+
+
 class RunError(Exception):
     """A failure that is not the input's fault."""
 
