@@ -18,6 +18,13 @@ class Strong:
 
 
 @dataclass(frozen=True)
+class Marked:
+    """Picked out from its neighbours, in a colour that means nothing else."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Code:
     """An id, a rule or a command."""
 
@@ -45,7 +52,7 @@ class Link:
     target: str
 
 
-Inline = str | Strong | Code | Aside | Badge | Link
+Inline = str | Strong | Marked | Code | Aside | Badge | Link
 Text = Inline | Sequence[Inline]
 
 
@@ -229,6 +236,9 @@ class Document:
     banner: str = ""
     """Stays in view in HTML, and heads every page of the PDF."""
     footer: str = ""
+    language: str = "en-GB"
+    page_numbers: str = "Page {page} of {pages}"
+    """At the foot of the PDF."""
 
 
 def walk(blocks: Sequence[Block]) -> Iterator[Block]:

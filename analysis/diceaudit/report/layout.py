@@ -14,6 +14,7 @@ Node = dict[str, Any]
 _OBSERVED = (palette.GOLD, palette.DARK_GOLD)
 _LONG_CELL = 20
 _PHONE_CHARACTERS = 48
+_LANGUAGE = re.compile(r"(?ai)([a-z]{2,3})\b(?:-[a-z]{4}\b)?(?:-([a-z]{2})\b)?")
 _SAFE_TARGET = re.compile(r"#[a-z0-9-]+|https://\S+|[\w.][\w./#%-]*")
 
 
@@ -24,9 +25,18 @@ def lay_out(document: doc.Document, *, for_pdf: bool) -> Node:
         "subtitle": _spans(document.subtitle),
         "banner": visible(document.banner),
         "footer": visible(document.footer),
+        "language": _language(document.language),
+        "page_numbers": visible(document.page_numbers),
         "blocks": layout.nodes(document.blocks, 1),
         "contents": layout.contents,
     }
+
+
+def _language(tag: str) -> Node:
+    """Typst takes a tag's parts, and fails on any that is malformed. "und" is undetermined."""
+    found = _LANGUAGE.match(tag)
+    code, region = found.groups() if found else ("und", None)
+    return {"tag": visible(tag), "code": code, "region": region}
 
 
 class _Layout:

@@ -27,6 +27,8 @@
   let body = breakable(part.text)
   if part.kind == "strong" {
     strong(body)
+  } else if part.kind == "marked" {
+    highlight(fill: rgb("#e9dffa"), extent: 2pt, radius: 2pt, text(fill: rgb("#53308f"), strong(body)))
   } else if part.kind == "code" {
     text(font: "DejaVu Sans Mono", size: 0.8em, body)
   } else if part.kind == "aside" {
@@ -181,7 +183,7 @@
 }
 
 #set document(title: data.title, date: none)
-#set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 10.5pt, fill: ink, lang: "en", region: "gb")
+#set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 10.5pt, fill: ink, lang: data.language.code, region: data.language.region)
 #set par(leading: 0.58em, spacing: 0.95em)
 #set page(
   paper: "a4",
@@ -193,7 +195,7 @@
     columns: (1fr, auto),
     gutter: 2em,
     breakable(data.footer),
-    [Page #counter(page).display("1 of 1", both: true)],
+    data.page_numbers.replace("{page}", str(here().page())).replace("{pages}", str(counter(page).final().first())),
   )),
 )
 #show regex("[⁰¹²³⁴⁵⁶⁷⁸⁹]+"): set text(font: "DejaVu Sans", size: 1.05em)
