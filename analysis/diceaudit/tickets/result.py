@@ -53,4 +53,5 @@ class TicketResult(Saveable):
     def _draw(self) -> Document:
         from diceaudit.tickets.page.document import evidence_page
 
-        return evidence_page(self._findings, self._template.render(self._findings, for_page=True))
+        ticket, template = self._findings, self._template
+        return evidence_page(ticket, template.render(ticket, for_page=True), template.words(ticket))
