@@ -2,6 +2,7 @@
 
 import io
 import re
+import threading
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -57,13 +58,15 @@ _MARKER_SHAPES: dict[Any, Any] = {
     "^": "triangle",
     "v": "triangle",
 }
+_ONE_AT_A_TIME = threading.RLock()
+"""matplotlib's style, its fonts and the warning filters all belong to the whole process."""
 _NO_METADATA = dict.fromkeys(("Date", "Creator", "Format", "Type"))
 
 
 def drawn(
     paint: Callable[[Axes], object], title: str, width: float, height: float
 ) -> tuple[str, tuple[Key, ...]]:
-    with matplotlib.rc_context(), warnings.catch_warnings():
+    with _ONE_AT_A_TIME, matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(STYLE)
         # Text stays text in the SVG, so the browser or Typst finds the glyphs that this font lacks.
