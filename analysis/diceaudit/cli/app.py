@@ -12,6 +12,7 @@ from diceaudit.cli.forget import forget
 from diceaudit.cli.odds import odds
 from diceaudit.cli.rules import rules
 from diceaudit.cli.run import PassingOn, run
+from diceaudit.cli.serve import serve
 from diceaudit.cli.simulate import simulate
 from diceaudit.cli.study import study
 from diceaudit.cli.ticket import ListingClaims, ticket
@@ -29,6 +30,7 @@ app.command(cls=PassingOn)(run)
 app.command()(demo)
 app.command()(convert)
 app.command(cls=ListingClaims)(ticket)
+app.command()(serve)
 app.add_typer(odds, name="odds")
 app.command()(simulate)
 app.command()(study)
