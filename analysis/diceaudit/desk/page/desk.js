@@ -177,11 +177,14 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   check();
 });
+// A held key or a double click would confirm a proposal as it appears.
 form.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
-  event.preventDefault();
-  if (!event.repeat) check();
+  if (event.key !== "Enter") return;
+  const shortcut = event.ctrlKey || event.metaKey;
+  if (shortcut || (event.repeat && !event.target.matches("textarea"))) event.preventDefault();
+  if (shortcut && !event.repeat) check();
 });
+byId("check").addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
 form.addEventListener("input", ({ target, inputType }) => {
   target.classList.remove("proposed");
   markStale();

@@ -12,9 +12,9 @@ _PARTS = {
     "PLURAL": r"(?<![\w.])(?P<faces>(?:nat )?\d{1,3}s(?:(?:, | or | and )(?:nat )?\d{1,3}s){0,5})\b",
     "FIGURE": r"(?<![\w.])(?P<figure>\d{1,6})",
     "TURNS": r"(?:straight |consecutive |whole )?(?:\d*d\d+ )?(?:rolls?|turns?|throws?|tries|goes)",
-    "NONE": r"\b(?:no|without|never|not|nobody|0)(?: (?:even|once|ever|has|had|have|seen?|roll\w*|g[eo]t\w*|thr[eo]wn?|hit|any|a single|1 single|1(?= \d))){0,6} ",
+    "NONE": r"\b(?:no|without|never|not|nobody|0)(?: (?:even|once|ever|has|had|have|been|seen?|roll\w*|g[eo]t\w*|thr[eo]wn?|hit|any|a single|1 single|1(?= \d))){0,6} ",
     "BOT": r"\b(?:bots?|computer|ai|cpu|machine)\b",
-    "RIVAL": r"\b(?:opponents?|other (?:players?|guy|side)|(?:every|some)(?:one|body) else|the others|he|she|they)\b",
+    "RIVAL": r"\b(?:opponents?|friend|other (?:players?|guy|side)|(?:every|some)(?:one|body) else|the others|he|she|they)\b",
     "BETTER": r"\b(?:better|luck\w*|higher|perfect|cheat\w*|favou?r\w*|needs?|advantage|all the good)\b",
     "MANY": r"\b(?:too many|so many|(?:way|far) more|more|lots of|a lot of|tons of|nothing but|only (?:ever )?(?:roll|get)|(?:always|keeps?|kept|constantly) (?:roll|get|throw)\w*)",
     "FEW": r"\b(?:too few|so few|fewer|less|not enough|(?:hardly|barely|rarely|seldom)(?: ever)?(?: (?:roll|get|see)s?)?(?: any)?)",
@@ -38,14 +38,14 @@ _PATTERNS = (
     (r"\bi (?:\w+ )?MANY doubles\b", "doubles=many"),
     (r"(?:each|every) (?:roll|number|result)…(?:twice|doubled|repeat\w*)|(?:rolls?|numbers?|results?)…(?:doubled|duplicated|in pairs|twice (?:in a row|running))|duplicate (?:roll|result)", "doubled"),
     (r"\bdoubles\b|\bdouble \ds?\b|\ba double\b", "doubles"),
-    ("FIGURE PLURAL (?:in a row|running|straight|back to back)", "streak:{faces}={figure}"),
+    ("FIGURE PLURAL (?:in a row|running|straight|back.to.back)", "streak:{faces}={figure}"),
     ("FIGURE (?:consecutive|straight) PLURAL", "streak:{faces}={figure}"),
     ("FACES(?: came(?: up)?| was rolled| rolled)? FIGURE (?:times|TURNS) (?:in a row|running|straight)", "streak:{faces}={figure}"),
     ("NONEFACES…FIGURE TURNS", "drought:{faces}={figure}"),
     ("FIGURE TURNS…NONEFACES", "drought:{faces}={figure}"),
     ("FACES (?:\\w+ )?(?:not|never) …FIGURE TURNS", "drought:{faces}={figure}"),
     ("FIGURE TURNS (?:to (?:get|roll|see)|for|before|until)(?: i got)? FACES", "drought:{faces}"),
-    ("PLURAL (?:in a row|back to back)", "streak:{faces}"),
+    ("PLURAL (?:in a row|back.to.back)", "streak:{faces}"),
     (r"(?:streak|run)s? of PLURAL", "streak:{faces}"),
     (r"same (?:number|total|roll|thing)\b…(?:in a row|over and over|running|again and again)|(?<!losing )(?<!winning )\bstreak[sy]?\b", "streak"),
     (r"same (?:\w+ )?(?:rolls|sequence|dice|order|numbers|pattern)|(?:sequence|pattern|rolls)…repeat|identical (?:rolls|games)", "repeat"),
@@ -57,8 +57,8 @@ _PATTERNS = (
     ("(?:NONE|not )(?:too|so|that) many FACES", ""),
     ("FEW FACES", "count:{faces}=few"),
     ("MANY FACES", "count:{faces}=many"),
-    (r"FACES (?:\w+ ){0,3}(?:too rarely|rarely|hardly|barely|less often|not (?:\w+ ){0,3}enough)", "count:{faces}=few"),
-    (r"FACES (?:\w+ ){0,4}(?:too (?:often|much|frequent)|more often|all the time|constantly)", "count:{faces}=many"),
+    (r"FACES (?:\w+ ){0,3}(?:too rare|rarely|hardly|barely|less often|not (?:\w+ ){0,3}enough)", "count:{faces}=few"),
+    (r"FACES (?:\w+ ){0,4}(?:too (?:often|much|frequent)|more (?:often|than)|all the time|constantly)", "count:{faces}=many"),
     ("NONEFACES", "drought:{faces}"),
     (r"FACES (?:\w+ )?(?:never|not) (?:\w+ )?(?:c[oa]me|roll|show|appear|land|hit)\w*", "drought:{faces}"),
     (r"my (?:numbers|tiles|hexes|spots)…(?:never|not|hardly)|(?:no|any|fewer|few) (?:resources|cards)\b|starved", "luck"),
@@ -76,7 +76,9 @@ _NO_COMPLAINT = re.compile(
     r"\b(?:no (?:problem|issue|complaint)|not (?:complaining|saying|about)|(?:are|is|seems?|looks?) "
     r"(?:fine|ok|okay|normal|fair)\b)"
 )
-_CLAUSE = re.compile(r"[!?\n;]+|\.(?!\d)|,? but |, (?:and|while|yet) (?=[a-z]{2}|i )")
+_CLAUSE = re.compile(
+    r"[!?\n;]+|\.(?!\d)|,? but |, (?:and|while|yet) (?=[a-z]{2}|i )|, (?=(?:the|my|i) [a-z]+ (?:always|never))"
+)
 _WAIT = re.compile(r"\b(\d{1,4}|an?) (sec|min)")
 
 

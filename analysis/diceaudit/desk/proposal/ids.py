@@ -12,7 +12,7 @@ from diceaudit import wording
 from diceaudit.desk.proposal.text import FieldGuess, guess
 from diceaudit.store.mentions import games_named, players_named
 
-LINK = re.compile(r"\b(?:https?://|www\.|[a-z0-9-]{1,63}\.[a-z]{2,6}/)[^\s<>\"]+", re.IGNORECASE)
+LINK = re.compile(r"\b(?:https?://|www\.|[a-z0-9-]{1,63}\.[a-z]{2,12}/)[^\s<>\"]+", re.IGNORECASE)
 MOST_NAMED = 3
 
 _WORD = re.compile(r'"([^"\n]{1,60})"|(?=([A-Z]\w{1,30} [A-Z]\w{1,30}))|([^\s,;()<>\[\]"]+)')

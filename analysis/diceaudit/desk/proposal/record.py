@@ -4,7 +4,7 @@ import re
 
 from diceaudit.desk.proposal.text import FieldGuess, guess
 
-_ROLL = r"(?:\d{1,3}(?:\+\d{1,3})+|[1-6]-[1-6]|-?\d{1,9})(?: \(chosen\))?"
+_ROLL = r"(?:\d{1,3}(?:\+\d{1,3})+|[1-6]-[1-6]|0|-?[1-9]\d{0,8})(?: \(chosen\))?"
 _RUN = re.compile(
     rf"(?<![\w+/-])(?<!\d[.:]){_ROLL}(?:(?:[\s,;|]{{1,3}}|,? (?:and then|and|then) ){_ROLL}"
     r"(?![\w%+/-]|[.:]\d| (?:times|rolls|turns|games)))+"
@@ -18,7 +18,7 @@ _RULE = re.compile(
     r"\bbackgammon\b|\bbalanced(?= dice| mode)|\b(?!2d6\b|1d)\d+d(?:f|\d+)(?:k[hl]\d)?\b"
 )
 FEWEST_ROLLS = 4
-"""Or one fewer, straight after a word such as "rolled"."""
+"""Or one fewer, if they are alike or follow a word such as "rolled"."""
 
 
 def find_dice(text: str) -> list[FieldGuess]:
@@ -43,7 +43,7 @@ def find_record(text: str, sides: int | None) -> tuple[FieldGuess | None, str]:
         return None, text
     items, before = re.findall(_ROLL, run[0]), text[max(0, run.start() - 60) : run.start()]
     says_rolls = _SAYS_ROLLS.search(before)
-    if len(items) < FEWEST_ROLLS - bool(says_rolls):
+    if len(items) < FEWEST_ROLLS - bool(says_rolls or len(set(items)) == 1):
         return None, text
     counted = len(items) == len(totals) and all(map(str.isdigit, items))
     unrollable = counted and any(int(item) not in totals for item in items) and "0" in items
