@@ -149,12 +149,16 @@ def ticket(
     seat: int | None = None,
     players: int | None = None,
     excerpt: bool = False,
+    whose: Literal["mine", "table", "others"] | None = None,
+    die: str | None = None,
+    long: bool = False,
     workdir: str | PathLike[str] = ".",
     config: str | PathLike[str] | None = None,
 ) -> "TicketResult":
     """Answers one player's complaint, as `diceaudit ticket` does, but writes nothing.
 
-    Give one of `rolls`, `counts`, `game` or `player`; only the last two go together.
+    Give one of `rolls`, `counts`, `game` or `player`; only the last two go together. With none,
+    the claims get their odds in a typical game.
 
     Args:
         rolls: One game. Text such as "6 8 3+4"; a sequence, array or Series of totals or of
@@ -168,6 +172,9 @@ def ticket(
         seat: The seat of the player who is complaining.
         players: How many took turns in `rolls` or `counts`.
         excerpt: Whether `rolls` or `counts` may start in the middle of a game.
+        whose: Whose rolls the player means. Otherwise the table's in Catan, and else their own.
+        die: Which dice, such as "d20". Otherwise the likeliest to be meant.
+        long: Whether `reply` is the full text, and not the brief one.
         workdir: The work folder, whose store, latest audit and config are used if it has them.
         config: The settings, if not the work folder's.
 
@@ -187,7 +194,9 @@ def ticket(
     from diceaudit.tickets.service import open_service
 
     name, own = _named(rule)
-    request = read_request(rolls, counts, game, player, claims, name, seat, players, excerpt)
+    request = read_request(
+        rolls, counts, game, player, claims, name, seat, players, excerpt, whose, die, long
+    )
     with machine_faults(), on_compiling(), open_service(workdir, config, own) as service:
         return service.answer(request)
 

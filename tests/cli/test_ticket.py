@@ -85,8 +85,10 @@ def test_the_standard_template_can_be_printed(tmp_path):
     options = ("--rolls", NO_SIX, "--claim", "drought:6", "--claim", "luck")
     standard = ticket(tmp_path, *options).stdout
     (tmp_path / "config.yaml").write_text("reply_template: copy.j2")
-    (tmp_path / "copy.j2").write_text(printed.replace("stays away", "hides"), encoding="utf-8")
-    assert ticket(tmp_path, *options).stdout == standard.replace("stays away", "hides") != standard
+    (tmp_path / "copy.j2").write_text(printed.replace("longest wait", "hiding"), encoding="utf-8")
+    assert (
+        ticket(tmp_path, *options).stdout == standard.replace("longest wait", "hiding") != standard
+    )
 
 
 def test_other_commands_do_not_wait_for_the_claims():
@@ -162,7 +164,7 @@ def test_a_batch_answers_what_it_can_and_lists_the_rest(tmp_path):
     (summary,) = folder.glob("batch-monday-queue_*.csv")
     first, second, third = csv.DictReader(summary.read_text(encoding="utf-8-sig").splitlines())
     assert not first["ticket"].startswith("=")
-    assert "(22%)" in (folder / first["reply"]).read_text()
+    assert "9 games in 10" in (folder / first["reply"]).read_text()
     assert "Roll 2 is '13'" in second["problem"]
     assert (folder / third["reply"]).with_suffix(".pdf").exists()
 

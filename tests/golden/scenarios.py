@@ -10,11 +10,14 @@ import shlex
 import tempfile
 from contextlib import chdir
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
+from unittest import mock
 
 from typer.testing import CliRunner
 
 from diceaudit.cli.app import app
+from diceaudit.tickets import follow_up
 from tests.pipeline.support import Site
 
 RESULTS = Path(__file__).parent / "results"
@@ -40,6 +43,7 @@ SCENARIOS = {
             "--game sim-ad711d38-0000025 --seat 2 --claim drought:6 --claim sevens",
             "--game {game} --seat 1 --claim luck --claim repeat --claim count:7=many",
             "--player {player}",
+            "--player {player} --claim versus --claim trailing --claim count:6,8 --long",
         ),
     ),
     "faulty-decks": Scenario(
@@ -94,6 +98,7 @@ SCENARIOS = {
             f"--rolls '{NO_SIX}' --excerpt --claim streak:8",
             "--counts '1 3 5 8 9 16 10 8 5 3 2' --claim shape --claim count:7 --claim drought:6",
             "--rolls '7 7 7 7 7 7 7 7 7 7'",
+            "--rule balanced --claim drought:6=20",
             "--rolls '3+4 1+1 6+2' --claim luck --claim repeat",
         ),
     ),
@@ -139,7 +144,8 @@ def _answer(folder, ticket, findings):
     }
     used = {name: find() for name, find in names.items() if f"{{{name}}}" in ticket}
     before = set(folder.glob("reports/tickets/*.json"))
-    diceaudit(folder, f"ticket {ticket.format(**used)}")
+    with mock.patch.object(follow_up, "tomorrow", return_value=date(2026, 10, 1)):
+        diceaudit(folder, f"ticket {ticket.format(**used)}")
     (file,) = set(folder.glob("reports/tickets/*.json")) - before
     return {
         "name": file.stem,

@@ -27,7 +27,6 @@ def test_a_bad_roll_is_named_with_its_place(item):
         ("1 " * 10, "10 counts were given. Give 11"),
         ("1 x" + " 1" * 9, "Count 2 is 'x'"),
         ("0 " * 11, "Every count is 0"),
-        ("999999999 " * 11, "the limit for one game"),
     ],
 )
 def test_bad_counts(text, message):

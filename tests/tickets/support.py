@@ -2,13 +2,20 @@
 
 from pathlib import Path
 
+import numpy as np
+
 import diceaudit
 from diceaudit.config import Settings
 from diceaudit.finding import to_json
+from diceaudit.rolls.games import from_table, to_table
+from diceaudit.rules import parse_rule
+from diceaudit.simulation.games import simulate_games
+from diceaudit.simulation.scene import Scene
 from diceaudit.store.schema import write_meta
 from diceaudit.verdict.audit import run_audit
 from diceaudit.verdict.memory import scored_store
 from diceaudit.workspace import Workspace
+from tests.campaigns import store_of
 
 # Seventy rolls that a balanced deck can deal, with no 6 in rolls 11 to 30.
 NO_SIX = (
@@ -20,7 +27,11 @@ NO_STORE = Path(__file__).parent / "no-such-folder"
 
 
 def ask(workdir=NO_STORE, **request):
-    """The ticket's findings, and its reply."""
+    """The ticket's findings, and its long reply."""
+    return briefly(workdir, **request, long=True)
+
+
+def briefly(workdir=NO_STORE, **request):
     result = diceaudit.ticket(workdir=workdir, **request)
     return result._findings, result.reply
 
@@ -37,3 +48,24 @@ def work_folder(folder, games, rule, *, audited=True, settings=None):
             )
         store.execute(f"ATTACH '{workspace.store}' AS saved; COPY FROM DATABASE memory TO saved")
     return folder
+
+
+def simulated_folder(folder, rule, games, defect=None, *, audited=False, **scene):
+    """The work folder, and its games."""
+    rng = np.random.default_rng(0)
+    table = simulate_games(parse_rule(rule), games, rng, scene=Scene(**scene), defect=defect)
+    return work_folder(folder, table, rule, audited=audited), list(from_table(table))
+
+
+def sessions_folder(folder, games):
+    """Each session's rule is its `mode`."""
+    workspace = Workspace(folder)
+    workspace.data.mkdir(parents=True)
+    with store_of(to_table(games), describe=False) as store:
+        write_meta(store, settings="{}")
+        store.execute(f"ATTACH '{workspace.store}' AS saved; COPY FROM DATABASE memory TO saved")
+    return folder
+
+
+def first_sentence(reply):
+    return reply.partition(".**")[0]

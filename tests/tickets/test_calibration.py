@@ -70,7 +70,9 @@ def test_the_bound_holds_over_every_game_of_small_dice(rule):
     chances = followed.likelihoods.reshape(-1, rolls).prod(axis=1)
     limits = np.exp(
         [
-            GameScan(ExaminedGame(rule, game, 0)).log_limit(forecasts)
+            GameScan(
+                ExaminedGame(rule, game, 0, followed=np.pad(forecasts, ((0, 1), (0, 0))))
+            ).log_limit
             for game, forecasts in zip(games, followed.chances.reshape(-1, rolls, 3), strict=True)
         ]
     )

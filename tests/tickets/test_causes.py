@@ -87,7 +87,7 @@ def test_a_suspect_player_or_game_escalates_and_says_why(suspected, games):
     assert {"audit", "suspect"} <= set(ticket.reasons)
     played = sum("u7" in game.player_ids for game in games)
     assert "singled out your own rolls" in reply
-    assert f"In {18 * played} recorded rolls" in reply
+    assert f"In {18 * played} rolls" in " ".join(ticket.notes)
     for request in ({"game": "20"}, {"player": games[20].player_ids[0]}):
         ticket, reply = ask(suspected, **request)
         assert "suspect" in ticket.reasons

@@ -16,8 +16,9 @@ from diceaudit.cli.app import app
 from diceaudit.rolls.games import Game, to_table
 from diceaudit.stats.odds.bounds import rate_limits
 from diceaudit.tickets import claims
-from diceaudit.tickets.claims.base import STATED, Claim, ScannedClaim
+from diceaudit.tickets.claims.base import STATED, Claim
 from diceaudit.tickets.claims.registry import CLAIMS, register
+from diceaudit.tickets.claims.scanned import ScannedClaim
 from diceaudit.tickets.model import Ticket
 from diceaudit.tickets.reply.template import standard_template
 from tests.tickets.support import COUNTS, NO_SIX, ask, work_folder
@@ -29,8 +30,8 @@ class LowStart(ScannedClaim):
     kind = "lowstart"
     pattern = f"(={STATED})?"
     forms = ("lowstart",)
-    wording = """{{ agree(claim, "%d of the first 6 rolls were under 5" % claim.observed) }}
-    That happens in {{ claim.anywhere | games }}."""
+    event = "{{ claim.observed }} of the first 6 rolls were under 5"
+    marked = "the opening rolls"
     unanswered_wording = "**You asked about a low start.** {{ no_order() }}"
 
     @classmethod
@@ -47,19 +48,15 @@ class LowStart(ScannedClaim):
     @classmethod
     def log_limits(cls, rolls):
         hits, chances = rolls.hits[:6, :3], rolls.chances[:6, :3]
-        return rate_limits(hits.any(axis=1)[:, None], chances.sum(axis=1)[:, None], np.array([6]))
+        return rate_limits(np.array([hits.sum()]), np.array([chances.sum()]), 6)
 
     @classmethod
     def peers(cls, game, answer, others):
         return others.whole().count(lambda runs: cls.features(game, runs) >= answer.observed)
 
     @classmethod
-    def event(cls, answer, rolls):
-        return f"{answer.observed} low rolls to begin with"
-
-    @classmethod
     def highlight(cls, answer, rolls):
-        return {roll.roll for roll in rolls[:6]}, "the opening rolls"
+        return {roll.roll for roll in rolls[:6]}
 
 
 @dataclass(frozen=True)
@@ -71,9 +68,9 @@ class Last(Claim):
     kind = "last"
     pattern = "(:(?P<back>[1-3]))?"
     forms = ("last",)
-    wording = "The game ended on {{ claim.observed }}, {{ claim.details.back }} from the end."
+    event = "the game ended on {{ claim.observed }}, {{ claim.details.back }} from the end"
 
-    def answer(self, game, own_seat):
+    def answer(self, game, asker):
         rank = (game.runs.games[:, -self.back] == game.outcomes[-self.back]).sum()
         total = int(game.record.totals[-self.back])
         return self.found(total, game.share(int(rank)), details={"back": self.back})
@@ -93,18 +90,18 @@ def command(folder, *options):
 
 
 def test_a_new_claim_works_through_the_command(tmp_path):
-    assert "luck, lowstart or last." in " ".join(command(tmp_path, "--help").split())
+    assert "idle:1, lowstart or last." in " ".join(command(tmp_path, "--help").split())
     assert "{% block claim_lowstart scoped %}" in command(tmp_path, "--show-template")
 
     reply = command(tmp_path, "--rolls", LOW_START, "--claim", "lowstart=5", "--claim", "last:2")
-    assert "**You are right: 6 of the first 6 rolls were under 5.** That happens in" in reply
+    assert "**You are right: 6 of the first 6 rolls were under 5, which is rare.**" in reply
     assert "The game ended on 5, 2 from the end." in reply
     files = {path.suffix: path for path in (tmp_path / "reports/tickets").iterdir()}
     low, last = json.loads(files[".json"].read_text())["claims"]
     assert (low["kind"], low["observed"], low["stated"]) == ("lowstart", 6, 5)
     assert last["chance"] == pytest.approx(4 / 36, abs=0.01)
     printed = " ".join(" ".join(p.extract_text() for p in PdfReader(files[".pdf"]).pages).split())
-    for words in ("rolls were under 5", "6 low rolls to begin with", "the opening rolls"):
+    for words in ("rolls were under 5", "the opening rolls"):
         assert words in files[".html"].read_text()
         assert words in printed
 
@@ -137,11 +134,11 @@ def test_a_new_claim_joins_the_scan_and_counts_its_peers(tmp_path):
 @pytest.mark.parametrize(
     ("base", "written", "message"),
     [
-        (Claim, {}, "Half in .* is half written: it needs kind, forms, wording and answer"),
+        (Claim, {}, "Half in .* is half written: it needs kind, forms, event and answer"),
         (
             ScannedClaim,
-            {"kind": "half", "forms": ("half",), "wording": "x", "measure": print},
-            "it needs event, features, log_limits and peers",
+            {"kind": "half", "forms": ("half",), "event": "x", "measure": print},
+            "it needs features and log_limits",
         ),
         (Last, {"kind": "half", "lacking": print}, "it needs unanswered_wording"),
         (Last, {}, "a kind of its own.*'last'"),

@@ -17,7 +17,7 @@ from diceaudit.simulation.scene import Scene
 from diceaudit.tickets.page.document import evidence_page
 from diceaudit.tickets.reply.template import load_template
 from tests.report.hostile import HOSTILE
-from tests.tickets.support import COUNTS, NO_SIX, ask, work_folder
+from tests.tickets.support import COUNTS, NO_SIX, ask, simulated_folder, work_folder
 
 DOUBLED_TEXT = "document.documentElement.style.fontSize = '200%'"
 NEXT_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
@@ -252,24 +252,21 @@ def test_a_template_translates_the_page_by_block(tmp_path, stored):
     assert '<html lang="fr-CA">' in to_html(document)
     assert PdfReader(io.BytesIO(to_pdf(document))).root_object["/Lang"] == "fr-CA"
     text = pdf_text(document)
-    for words in ("Your dice, checked", "Vous Place 2", "Vous rolled", "1 sur "):
+    for words in ("Your dice, checked", "Vous Place 2", "1 sur "):
         assert words in text
 
 
-def test_with_no_record_the_page_is_the_answer_alone(stored):
-    nothing = dict.fromkeys(("steps", "income", "income_path", "history"))
-    nothing |= {"source": "none", "chart": [], "claims": [], "scan": [], "rolls": []}
-    document = page_of(stored[0].model_copy(update=nothing), "Send us the rolls.")
-    assert [type(block) for block in document.blocks] == [Verdict]
+def test_with_no_record_the_page_is_the_answer_alone():
+    document = page_of(ask(claims="drought:6=20")[0])
+    assert [block.anchor for block in document.blocks[1:]] == ["background"]
+    assert isinstance(document.blocks[0], Verdict)
     assert not document.subtitle
 
 
-def test_a_pooled_history_is_not_called_a_game(stored):
-    game = stored[0].game.model_copy(update={"id": None, "day": None})
-    pooled = dict.fromkeys(("steps", "income", "income_path"))
-    pooled |= {"source": "player", "game": game, "claims": [], "scan": [], "rolls": []}
-    document = page_of(stored[0].model_copy(update=pooled), "All is well.")
+def test_a_pooled_history_is_not_called_a_game(tmp_path):
+    folder, games = simulated_folder(tmp_path, "balanced", 40, pool=48)
+    document = page_of(ask(folder, player=games[0].player_ids[0], claims="count:7")[0])
     assert [b.anchor for b in document.blocks if isinstance(b, Section)] == ["dice", "background"]
     text = pdf_text(document)
     assert "over all your games" in text
-    assert not re.findall(r"(?i)\bgame\b|other games|games out of", text)
+    assert not re.findall(r"(?i)this game|game above|game in|games out of", text)

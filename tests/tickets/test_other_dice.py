@@ -8,11 +8,8 @@ from scipy.stats import binom
 
 import diceaudit
 from diceaudit.errors import InputError
-from diceaudit.rolls.games import Game, to_table
-from diceaudit.store.schema import write_meta
-from diceaudit.workspace import Workspace
-from tests.campaigns import store_of
-from tests.tickets.support import ask
+from diceaudit.rolls.games import Game
+from tests.tickets.support import ask, sessions_folder
 
 FATE = [0, -1, 2, -2, 0, 1, -2, -2, 3, 1, -4, 1, -1, 0, 2, -2, 1, 1, -1, -3]
 
@@ -25,7 +22,7 @@ def test_claims_and_rolls_are_true_results(rolls):
     assert count.chance == pytest.approx(binom.sf(3, 20, 10 / 81))
     assert [roll.total for roll in ticket.rolls] == FATE
     assert [bar.total for bar in ticket.chart] == list(range(-4, 5))
-    assert "the -2 came 4 times" in reply
+    assert "The -2 came 4 times" in reply
 
 
 def test_symbols_are_named():
@@ -75,12 +72,7 @@ def table(tmp_path_factory):
         )
 
     games = [session(number, "d20", results) for number, results in enumerate(D20S)]
-    workspace = Workspace(tmp_path_factory.mktemp("table"))
-    workspace.data.mkdir(parents=True)
-    with store_of(to_table([*games, session(0, "d4", [3] * 14)]), describe=False) as store:
-        write_meta(store, settings="{}")
-        store.execute(f"ATTACH '{workspace.store}' AS saved; COPY FROM DATABASE memory TO saved")
-    return workspace.root
+    return sessions_folder(tmp_path_factory.mktemp("table"), [*games, session(0, "d4", [3] * 14)])
 
 
 def test_a_session_has_no_seats(table):
@@ -106,12 +98,12 @@ def test_a_player_is_answered_on_their_own_rolls(table):
     own = D20S[:, 13::14]
     assert [roll.total for roll in ticket.rolls] == own[0].tolist()
     assert ticket.history.own.high_rolls.observed == (own[1:] > 10).sum()
-    assert "your 10 rolls" in reply
+    assert "10 rolls of yours" in reply
 
 
 def test_a_player_alone_is_answered_on_one_kind_of_dice(table):
     ticket, _ = ask(table, player="u14")
     assert (ticket.rule, ticket.history.worst.among) == ("independent:dice=d20", 3)
     assert ask(table, player="u14", rule="d4")[0].game.id == "game 0/d4"
-    with pytest.raises(InputError, match="no rolls under independent:dice=d8"):
+    with pytest.raises(InputError, match=r"no rolls under independent:dice=d8.*d20 and d4"):
         ask(table, player="u14", rule="d8")

@@ -17,13 +17,18 @@ JARGON = r"p-value|p ?[=<]|e-value|signific|chi-sq|hypothes|deviation|variance|f
 @pytest.mark.parametrize(
     ("rule", "noticed", "anywhere", "said"),
     [
-        ("independent", (31 / 36) ** 20, 0.367687, ["1 game in 20 (5%)", "(37%)"]),
+        ("independent", (31 / 36) ** 20, 0.367687, ["1 game in 20,", "4 games in 10"]),
         # Fourteen of those rolls come from the first deck, and six from the second.
-        ("balanced", comb(31, 14) / comb(36, 14) * comb(31, 6) / comb(36, 6), 0.222453, ["(22%)"]),
+        (
+            "balanced",
+            comb(31, 14) / comb(36, 14) * comb(31, 6) / comb(36, 6),
+            0.222453,
+            ["1 game in 4"],
+        ),
     ],
 )
 def test_no_six_for_twenty_rolls(rule, noticed, anywhere, said):
-    ticket, reply = ask(rolls=NO_SIX, claims=["drought:6"], rule=rule)
+    ticket, reply = ask(rolls=NO_SIX, claims=["drought:6=20"], rule=rule)
     (answer,) = ticket.claims
     assert (answer.kind, answer.observed, ticket.verdict) == ("drought", 20, "ordinary")
     assert answer.as_noticed.value == pytest.approx(noticed)
@@ -67,9 +72,8 @@ def test_contradicted_claims_are_corrected_gently():
     claims = ["drought:6=35", "streak:8", "count:2=0", "count:7=few", "sevens:2"]
     ticket, reply = ask(rolls=NO_SIX, claims=claims, players=4)
     assert [each.borne_out for each in ticket.claims] == [False] * 5
-    assert "You remember 35 rolls with no 6" in reply
-    assert "The longest was 20 rolls" in reply
-    assert "the 8 never came twice in a row" in reply
+    assert "You counted 35, but in the record the longest wait for the 6 was 20 rolls" in reply
+    assert "The 8 never came twice in a row" in reply
     assert not re.search("you are right|wrong|mistaken", reply, re.IGNORECASE)
 
 
@@ -84,6 +88,8 @@ def test_the_scan_finds_what_a_player_would():
         "sevens",
         "shape",
         "repeat",
+        "doubled",
+        "numbers",
     }
     assert (ticket.claims[0].kind, ticket.claims[0].total, ticket.verdict) == ("streak", 12, "rare")
     assert ticket.claims[0].chance < ticket.claims[0].equally_striking.value < ticket.overall_chance
@@ -97,7 +103,7 @@ def test_lopsided_sevens_name_the_seat():
     rolls[1:36:4] = ["7"] * 9
     ticket, reply = ask(rolls=" ".join(rolls), claims=["sevens"], players=4, seat=2)
     assert (ticket.claims[0].seat, ticket.claims[0].observed, ticket.claims[0].out_of) == (2, 9, 9)
-    assert "You rolled 9 of the 9 sevens" in reply
+    assert "you rolled 9 of the 9 sevens" in reply
 
 
 def test_counts_answer_counts_and_admit_the_rest():
@@ -106,7 +112,7 @@ def test_counts_answer_counts_and_admit_the_rest():
     assert (sevens.observed, sevens.low, sevens.high) == (16, 6, 18)
     assert sevens.chance == pytest.approx(0.112059, abs=1e-6)
     assert (drought.lacking, sixes.kind, sixes.observed) == ("order", "count", 9)
-    assert {each.kind for each in ticket.scan} == {"count", "shape"}
+    assert {each.kind for each in ticket.scan} == {"count", "numbers", "shape"}
     assert "Counts cannot show droughts" in reply
     assert ticket.rolls == []
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 import diceaudit
 from diceaudit.api import ticket_batch
@@ -122,15 +123,16 @@ def test_luck_is_counted_in_cards(folder):
     assert (first.expected, second.expected) == pytest.approx((60 * 2 * 5 / 36, 70 * 5 / 36))
     # Nine sixes in sixty rolls: binomial, with ties counted as half.
     assert first.share_doing_worse == pytest.approx(0.613, abs=0.015)
-    assert "you received 1 card more than expected" in reply
+    assert "You received 1 card more than expected" in reply
     assert (ticket.income_path.built, ticket.income_path.robbed) == ([10], list(range(61, 71)))
 
 
-def test_a_copy_of_the_first_template_words_a_stored_game_alike(folder):
+def test_a_copy_of_the_first_template_still_words_a_stored_game(folder):
     first = load_template(Path(__file__).parent / "first_release.md.j2")
     for claims in ([], ["luck", "drought:6", "count:7", "count:2", "shape", "repeat", "sevens"]):
-        ticket, reply = ask(folder, game="disputed", seat=1, claims=claims)
-        assert first.render(ticket) == reply
+        reply = first.render(ask(folder, game="disputed", seat=1, claims=claims)[0])
+        for words in ("We went through the 70 rolls", "The dice paid 18", "Your other games"):
+            assert words in reply
 
 
 def test_tickets_asked_at_once_do_not_mix(folder, games):
@@ -146,8 +148,7 @@ def test_cards_over_other_games(folder, games):
     own, theirs = history.own.cards, history.opponents.cards
     assert (history.games_with_boards, own.observed) == (1, 2 * TOTALS[:60].count(6))
     assert (own.expected, theirs.expected) == pytest.approx((120 * 5 / 36, 70 * 5 / 36))
-    # Twice a binomial count of 60 at 5/36 has a standard deviation of 5.36.
-    assert (own.low, own.high) == (6, 27)
+    assert [own.low, own.high] == list(2 * binom.ppf([0.025, 0.975], 60, 5 / 36))
 
 
 def test_a_player_is_ranked_among_that_many_games(folder, games):
@@ -162,7 +163,7 @@ def test_a_player_is_ranked_among_that_many_games(folder, games):
         for game in games[:12]
     ]
     assert worst.chance == min(each)
-    assert "your 13 games" in reply
+    assert "the one of your 13" in reply
 
 
 def test_a_player_whose_own_rolls_are_loaded_is_escalated(tmp_path):

@@ -54,6 +54,17 @@ def ticket(
     excerpt: Annotated[
         bool, typer.Option("--excerpt", help="The paste may start in the middle of a game.")
     ] = False,
+    whose: Annotated[
+        str | None,
+        typer.Option(
+            metavar="mine|table|others",
+            help="Whose rolls are meant. Otherwise the table's in Catan, and else the player's.",
+        ),
+    ] = None,
+    die: Annotated[
+        str | None, typer.Option(metavar="DICE", help="Which dice are meant, such as d20.")
+    ] = None,
+    long: Annotated[bool, typer.Option("--long", help="Give the full reply.")] = False,
     batch: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A CSV of tickets, one to a row.")
     ] = None,
@@ -75,10 +86,21 @@ def ticket(
         print(standard_template(), end="")
         return
     if batch is not None:
-        own = (game, player, rolls, counts, claim or None, seat, players, excerpt or None)
+        own = (
+            game,
+            player,
+            rolls,
+            counts,
+            claim or None,
+            seat,
+            players,
+            excerpt or None,
+            whose,
+            die,
+        )
         if any(option is not None for option in own):
             raise InputError("With --batch, each ticket's details go in the file's columns.")
-        _answer_batch(batch, rule, workdir, config, as_json)
+        _answer_batch(batch, rule, long, workdir, config, as_json)
         return
     with _without_collections():
         result = api.ticket(
@@ -91,6 +113,9 @@ def ticket(
             seat=seat,
             players=players,
             excerpt=excerpt,
+            whose=whose,  # type: ignore[arg-type]
+            die=die,
+            long=long,
             workdir=workdir,
             config=config,
         )
@@ -121,7 +146,7 @@ def _deliver(result: "TicketResult", workdir: Path, as_json: bool) -> None:
 
 
 def _answer_batch(
-    file: Path, rule: str | None, workdir: Path, config: Path | None, as_json: bool
+    file: Path, rule: str | None, long: bool, workdir: Path, config: Path | None, as_json: bool
 ) -> None:
     from diceaudit.sources.discover import printable
     from diceaudit.tickets import files
@@ -137,7 +162,7 @@ def _answer_batch(
         for row in rows:
             try:
                 with machine_faults():
-                    result = answer(**row_arguments(row, rule))
+                    result = answer(**row_arguments(row, rule) | ({"long": True} if long else {}))
                     stem = files.write_texts(result, folder)
                     files.write_pages(result, stem)
             except InputError as error:

@@ -66,8 +66,8 @@ def _parse_results(text: str, dice: Dice) -> Pasted:
     return Pasted(totals, results=results)
 
 
-def parse_counts(text: str, dice: Dice) -> Pasted:
-    """One count for each total, from the lowest up. The rolls come back sorted."""
+def parse_counts(text: str, dice: Dice) -> list[int]:
+    """One count for each total, from the lowest up."""
     items = _items(text)
     form = (
         f"Give {len(dice.totals)} whole numbers: how often each total from {dice.names[0]} to "
@@ -82,8 +82,7 @@ def parse_counts(text: str, dice: Dice) -> Pasted:
     counts = [int(item) for item in items]
     if not any(counts):
         raise InputError(f"Every count is 0, so there are no rolls to look at. {form}")
-    _limit(sum(counts))
-    return Pasted([t for t, count in zip(dice.totals, counts, strict=True) for _ in range(count)])
+    return counts
 
 
 def rolls_form(dice: Dice) -> str:
@@ -126,5 +125,5 @@ def _limit(rolls: int) -> None:
     if rolls > MAX_ROLLS:
         raise InputError(
             f"That is {rolls:,} rolls; the limit for one game is {MAX_ROLLS:,}. "
-            "To audit many games, put them in a file for `diceaudit run`."
+            "Give their counts, or put the games in a file for `diceaudit run`."
         )

@@ -20,6 +20,13 @@ class GameSelection(NamedTuple):
     partial: bool
 
 
+class RuleUse(NamedTuple):
+    rule: str
+    seatless: bool
+    games: int
+    rolls: int
+
+
 def count_by_rule(connection: DuckDBPyConnection) -> dict[str, int]:
     query = "SELECT rule, count(*) FROM games WHERE rule IS NOT NULL GROUP BY rule ORDER BY rule"
     return dict(connection.sql(query).fetchall())
@@ -69,34 +76,49 @@ def account_of(connection: DuckDBPyConnection, player: str) -> str:
     return found[0][0] if len(found) == 1 else player
 
 
-def kinds_rolled_by(connection: DuckDBPyConnection, player: str) -> list[str]:
-    """The rules of the player's seatless games, the one of most sessions first."""
+def rules_played_by(connection: DuckDBPyConnection, player: str) -> list[RuleUse]:
     found = connection.sql(
-        """
-        SELECT rule FROM games WHERE seatless AND rule IS NOT NULL AND list_contains(player_ids, ?)
-        GROUP BY rule ORDER BY count(*) DESC, sum(rolls) DESC, rule
+        f"""
+        SELECT rule, bool_and(seatless), count(*), sum(rolls)::BIGINT FROM games
+        WHERE list_contains(player_ids, ?) AND rule IS NOT NULL AND rolls > 0 AND NOT {IS_SERIES}
+        GROUP BY rule ORDER BY count(*) DESC, rule
         """,
         params=[player],
     )
-    return [rule for (rule,) in found.fetchall()]
+    return [RuleUse(*row) for row in found.fetchall()]
+
+
+def kinds_in_session(
+    connection: DuckDBPyConnection, session: str, player: str | None
+) -> dict[str, RuleUse]:
+    """By game id. With a player, only the kinds of dice that they rolled."""
+    found = connection.sql(
+        """
+        SELECT game_id, rule, true, 1, rolls FROM games
+        WHERE seatless AND starts_with(game_id, $session || '/') AND rule IS NOT NULL
+            AND ($player IS NULL OR list_contains(player_ids, $player))
+        ORDER BY rolls DESC, game_id
+        """,
+        params={"session": session, "player": player},
+    )
+    return {game_id: RuleUse(*use) for game_id, *use in found.fetchall()}
 
 
 def latest_games_of(
-    connection: DuckDBPyConnection, player: str, most: int, rule: str | None = None
+    connection: DuckDBPyConnection, player: str, rules: Sequence[str], most_rolls: int
 ) -> GameSelection:
-    """The player's games that have a rule, or that one, and some rolls, with all their columns."""
-    ids = connection.sql(
+    """The player's games under those rules, with all their columns. The latest always counts."""
+    found = connection.sql(
         f"""
-        SELECT game_id FROM games
-        WHERE list_contains(player_ids, ?) AND rule = coalesce(?, rule) AND rolls > 0
+        SELECT game_id, sum(rolls) OVER latest <= $most OR row_number() OVER latest = 1 FROM games
+        WHERE list_contains(player_ids, $player) AND list_contains($rules, rule) AND rolls > 0
             AND NOT {IS_SERIES}
-        ORDER BY started_at DESC NULLS LAST, game_id DESC LIMIT ?
+        WINDOW latest AS (ORDER BY started_at DESC NULLS LAST, game_id DESC)
         """,
-        params=[player, rule, most + 1],
+        params={"player": player, "rules": list(rules), "most": most_rolls},
     ).fetchall()
-    return GameSelection(
-        fetch_games(connection, [game_id for (game_id,) in ids[:most]]), len(ids) > most
-    )
+    ids = [game_id for game_id, fits in found if fits]
+    return GameSelection(fetch_games(connection, ids), len(ids) < len(found))
 
 
 def sample_of_rule(connection: DuckDBPyConnection, rule: str, one_in: int) -> GameSelection:

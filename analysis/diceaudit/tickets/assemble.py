@@ -1,42 +1,43 @@
-"""Puts a ticket together from a game, the claims and whatever the store adds."""
+"""Puts a ticket together from its subject, the claims and whatever the store adds."""
 
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
-from diceaudit import wording
-from diceaudit.errors import InputError
 from diceaudit.rolls import event_die
 from diceaudit.rules import Rule, rule_name
 from diceaudit.rules.totals import bands
 from diceaudit.store.tickets import GameSelection
+from diceaudit.tickets.claims.base import Claim
 from diceaudit.tickets.claims.registry import CLAIMS
-from diceaudit.tickets.game.chart import chart_steps, final_chart
+from diceaudit.tickets.follow_up import follow_up
+from diceaudit.tickets.game.chart import chart_steps, final_chart, pooled_chart
 from diceaudit.tickets.game.examined import ExaminedGame
+from diceaudit.tickets.game.views import FULL_GAME
 from diceaudit.tickets.intake.request import TicketRequest
 from diceaudit.tickets.model import (
     Answer,
     AuditSummary,
+    Chance,
+    GameSummary,
     History,
-    Reason,
     Simulation,
     Ticket,
     TwinGame,
 )
 from diceaudit.tickets.notes import agent_notes
 from diceaudit.tickets.scan import GameScan
-from diceaudit.tickets.stored.history import at_least_once
 from diceaudit.tickets.stored.peers import OtherGames
-from diceaudit.tickets.verdict import decide, escalation_threshold, too_little
-
-FULL_GAME, PART_OF_A_GAME = 70, 40
-"""A paste shorter than the second is also priced as part of a game as long as the first."""
+from diceaudit.tickets.subject import Subject
+from diceaudit.tickets.verdict import Judgement, escalation_threshold
 
 
 @dataclass(frozen=True)
 class Background:
-    """What is known beyond the game itself. The defaults are those of a paste with no store."""
+    """What is known beyond the rolls. The defaults are those of a paste with no store."""
 
     alpha: float
-    seat: int | None = None
+    seed: int
     player: str | None = None
     rule_assumed: bool = False
     simulated: bool = False
@@ -44,142 +45,195 @@ class Background:
     """By rule."""
     peers: GameSelection | None = None
     history: History | None = None
+    worst: ExaminedGame | None = None
+    """In a ticket about a player, their most striking game."""
     twins: list[TwinGame] | None = None
     audit: AuditSummary | None = None
     notes: tuple[str, ...] = ()
 
+    @property
+    def threshold(self) -> float:
+        stored = sum(n for rule, n in self.store_games.items() if rule != event_die.RULE)
+        return escalation_threshold(self.alpha, stored)
 
-def build_ticket(request: TicketRequest, game: ExaminedGame, background: Background) -> Ticket:
-    if not len(game.outcomes):
-        raise InputError("Every roll is marked as chosen, so there are no odds to give.")
-    scan, history, income = GameScan(game), background.history, game.income
-    _check_seats(request, game)
-    striking = scan.answers()
-    claims = _answers(request, game, background, striking)
 
-    overall, rolls = scan.overall.value, game.layout.rolls
-    if request.source == "player" and history and history.worst:
-        # Two looks at the player: their most striking game, and their tallies over the rest.
-        overall = at_least_once(
-            min(history.worst.chance_among, history.chance), 1 + bool(history.own)
-        )
-        rolls += history.own.rolls if history.own else 0
-    asked = claims[: len(request.claims)]
-    beyond_scan = [a.equally_striking for a in asked if not a.in_scan]
-    rarest = min([overall, *(chance.value for chance in beyond_scan if chance)])
-    shortage = too_little(
-        rarest,
-        rolls,
-        answerable=not asked or any(answer.lacking is None for answer in asked),
-        measurable=scan.limit is not None or not scan.off_the_scale,
-    )
-    stored = sum(n for rule, n in background.store_games.items() if rule != event_die.RULE)
-    threshold = escalation_threshold(background.alpha, stored)
-    reasons = _reasons(scan, background, threshold)
-    charted = (a.seat for a in claims if CLAIMS[a.kind].charts_income and not a.lacking)
-    seat = next(charted, background.seat)
+def build_ticket(
+    request: TicketRequest, subject: Subject, asked: list[Answer], background: Background
+) -> Ticket:
+    """`asked` holds an answer to each claim."""
+    game, pool, history = subject.game, subject.pool, background.history
+    pooled = pool is not None and (game is None or (bool(asked) and all(a.pooled for a in asked)))
+    if game and (game.forbidden or background.twins):
+        game, pooled = game.table, False
+    scanned = [each for each in (background.worst or game, game, game and game.table) if each]
+    scans = [GameScan(each) for each in {id(each): each for each in scanned}.values()]
+    scan = next((each for each in scans if each.game is game), None)
+    striking = [subject.priced(each) for each in scan.answers()] if scan else []
 
-    ticket = Ticket(
-        verdict=decide(reasons, shortage, rarest),
-        overall_chance=overall,
-        claims=claims,
-        income=list(income.seats.values()) if income else None,
-        source="counts"
-        if request.source == "rolls" and not game.layout.ordered
-        else request.source,
-        claimed=bool(request.claims),
-        player=background.player,
-        seat=background.seat,
-        rule=rule_name(game.rule),
-        rule_description=_description(game.rule),
-        rule_assumed=background.rule_assumed,
-        simulated=background.simulated,
-        game=game.summary,
-        overall=scan.overall,
-        scan=striking,
-        limit=scan.limit,
-        threshold=threshold,
-        reasons=reasons,
-        shortage=shortage,
-        forbidden=game.forbidden,
-        twins=background.twins,
-        history=history,
+    asked = [_limited(answer, scan) for answer in asked]
+    claims = [*asked, *_unasked(request.claims, asked, subject, striking, background.audit)]
+    claims = _among_others(claims, request, game, background)
+    evidence = Judgement(
+        asked,
+        scans,
+        striking if scans and scan is scans[0] else None,
+        history,
+        of_player=pool is not None,
+        forbidden=bool(game and game.forbidden),
+        twins=bool(background.twins),
         audit=background.audit,
-        store_games=background.store_games.get(rule_name(game.rule)),
-        simulation=Simulation(games=game.sound_games, seed=game.seed),
-        full_game=FULL_GAME,
-        notes=[],
-        chart=final_chart(game),
-        rolls=game.rolls,
-        steps=chart_steps(game),
-        income_path=income and income.path(seat if seat in income.seats else income.unluckiest),
+        threshold=background.threshold,
     )
-    return ticket.model_copy(update={"notes": [*agent_notes(ticket), *background.notes]})
+    rule = pool.rule if pool and pooled else subject.rule
+    shown = _of_pool(subject, claims) if pooled or not game else _of_game(game, subject, claims)
+    ticket = Ticket(
+        **_common(request, rule, background) | shown,
+        **evidence.conclusions(),
+        claims=claims,
+        overall=scan.overall if scan else Chance.of(1),
+        scan=[] if pooled else striking,
+        limit=scan and scan.limit,
+        simulation=Simulation(games=game.sound_games if game else 0, seed=background.seed),
+    )
+    return _finished(ticket, rule, background)
 
 
-def _description(rule: Rule) -> str:
-    grouped = [
-        f"Some results are counted together here, such as {one}." for one in bands(rule.dice)
-    ]
-    return " ".join([rule.description, *grouped[:1]])
+def typical_ticket(request: TicketRequest, game: ExaminedGame, background: Background) -> Ticket:
+    """With no record, `game` is a sound one, of which only the length and the rule count."""
+    sized = {"whose": request.whose or "table", "rolls": game.layout.rolls, "borne_out": None}
+    claims = [claim.typical(game).but(**sized) for claim in request.claims]
+    figures = [answer.odds for answer in claims if answer.odds]
+    rarest = min(figures, key=lambda chance: chance.value, default=Chance.of(1))
+    audit = background.audit
+    ticket = Ticket(
+        **_common(request, game.rule, background),
+        **dict.fromkeys(("income", "seat", "limit", "forbidden", "also", "steps", "income_path")),
+        verdict="escalate" if audit and audit.bears_on_ticket else "insufficient",
+        reasons=["audit"] if audit and audit.bears_on_ticket else [],
+        shortage="rolls",
+        basis="claim",
+        overall_chance=rarest.value,
+        overall=rarest,
+        quoted_odds=rarest if figures and len(claims) == 1 else None,
+        claims=claims,
+        whose=sized["whose"],
+        pooled=False,
+        game=GameSummary.of_counts(game.layout.rolls),
+        simulation=Simulation(games=game.sound_games, seed=game.seed),
+        scan=[],
+        chart=[],
+        rolls=[],
+    )
+    return _finished(ticket, game.rule, background)
 
 
-def _reasons(scan: GameScan, background: Background, threshold: float) -> list[Reason]:
-    limits = [scan.limit or 1.0, background.history.limit if background.history else 1.0]
-    holds: dict[Reason, object] = {
-        "forbidden": scan.game.forbidden,
-        "twin": background.twins,
-        "audit": background.audit and background.audit.bears_on_ticket,
-        "suspect": background.audit and background.audit.suspect,
-        "chance": min(limits) < threshold and not scan.game.forbidden,
+def _common(request: TicketRequest, rule: Rule, background: Background) -> dict[str, Any]:
+    grouped = [f"Some results are counted together here, such as {b}." for b in bands(rule.dice)]
+    return {
+        "source": request.source,
+        "claimed": bool(request.claims),
+        "player": background.player,
+        "rule": rule_name(rule),
+        "dice": str(rule.dice),
+        "rule_description": " ".join([rule.description, *grouped[:1]]),
+        "rule_assumed": background.rule_assumed,
+        "simulated": background.simulated,
+        "threshold": background.threshold,
+        "twins": background.twins,
+        "history": background.history,
+        "audit": background.audit,
+        "store_games": background.store_games.get(rule_name(rule)),
+        "full_game": FULL_GAME,
     }
-    return [reason for reason, held in holds.items() if held]
 
 
-def _answers(
-    request: TicketRequest, game: ExaminedGame, background: Background, striking: list[Answer]
+def _of_game(game: ExaminedGame, subject: Subject, claims: list[Answer]) -> dict[str, Any]:
+    income, own = game.table.income, None if game.record.seatless else subject.asker.place
+    charted = (a.seat for a in claims if CLAIMS[a.kind].charts_income and not a.lacking)
+    seat = next(charted, own)
+    path = (
+        income
+        and game is game.table
+        and income.path(seat if seat in income.seats else income.unluckiest)
+    )
+    unordered = game.record.game_id == "" and not game.layout.ordered
+    return ({"source": "counts"} if unordered else {}) | {
+        "whose": game.whose,
+        "pooled": False,
+        "seat": own,
+        "game": game.summary,
+        "forbidden": game.forbidden,
+        "income": list(income.seats.values()) if income else None,
+        "income_path": path or None,
+        "chart": final_chart(game),
+        "rolls": game.rolls,
+        "steps": partial(chart_steps, game),
+    }
+
+
+def _of_pool(subject: Subject, claims: list[Answer]) -> dict[str, Any]:
+    pool = subject.pool
+    assert pool
+    counted = (answer.whose for answer in claims if answer.kind == "count" and not answer.lacking)
+    whose = next(counted, subject.asker.whose or pool.usual_side())
+    chart = pooled_chart(pool, whose)
+    rolls = sum(bar.count for bar in chart)
+    return dict.fromkeys(("seat", "forbidden", "income", "income_path", "steps")) | {
+        "whose": whose,
+        "pooled": True,
+        "game": GameSummary.of_counts(rolls, seatless=pool.seatless),
+        "chart": chart if rolls else [],
+        "rolls": [],
+    }
+
+
+def _limited(answer: Answer, scan: GameScan | None) -> Answer:
+    """A claim about the scanned game is held to the threshold as the scan's own findings are."""
+    scanned = scan and answer.in_scan and answer.odds and answer.rolls == scan.game.layout.rolls
+    return answer.but(limit=scan.limit_of_answer(answer)) if scan and scanned else answer
+
+
+def _unasked(
+    claims: tuple[Claim, ...],
+    asked: list[Answer],
+    subject: Subject,
+    striking: list[Answer],
+    audit: AuditSummary | None,
 ) -> list[Answer]:
-    """Those to the claims, or else the scan's, with what only the ticket's background can add."""
-    if request.claims:
-        answers = _claimed(request, game, background.seat)
-    else:
-        further = (claim.unprompted(game, background.seat) for claim in CLAIMS.values())
-        answers = [*striking, *(_unasked(answer) for answer in further if answer)]
-    others = OtherGames.of(game, background.peers) if background.peers else None
-    short_paste = game.record.game_id == "" and game.layout.rolls < PART_OF_A_GAME
+    """The nearest thing to a claim that the record cannot show; with no claim, what stands out."""
+    if claims:
+        nearest = (c.instead(a.lacking) for c, a in zip(claims, asked, strict=True) if a.lacking)
+        found = [subject.answer(claim) for claim in dict.fromkeys(nearest) if claim]
+        known = {(answer.kind, answer.total) for answer in asked}
+        return [a.but(borne_out=None) for a in found if (a.kind, a.total) not in known]
+    game, lead = subject.game, []
+    if audit and audit.found and CLAIMS[audit.found.kind].pools:
+        found_claim = CLAIMS[audit.found.kind](total=audit.found.total)
+        lead = [subject.answer(found_claim).but(in_scan=False)]
+    further = [claim.unprompted(game, subject.asker) for claim in CLAIMS.values()] if game else []
+    answers = [*lead, *striking, *filter(None, further)]
+    return [answer.but(borne_out=None) for answer in answers if not answer.lacking]
 
+
+def _among_others(
+    answers: list[Answer], request: TicketRequest, game: ExaminedGame | None, background: Background
+) -> list[Answer]:
+    """With what the other stored games add. One side's rolls cannot be set beside whole games."""
+    others = game and background.peers and OtherGames.of(game.table, background.peers)
+    found = []
     for place, answer in enumerate(answers):
         claim, added = CLAIMS[answer.kind], dict[str, object]()
         if background.twins and claim.shown_by_twin:
             added |= {"shown_by_twin": True, "borne_out": True if request.claims else None}
-        if short_paste and not answer.lacking:
-            added["in_full_game"] = claim.in_full_game(game, answer, FULL_GAME)
-        if others and not answer.lacking and (request.claims or place == 0):
-            peers = claim.peers(game, answer, others)
+        whole = game and not answer.pooled and answer.rolls == game.table.layout.rolls
+        if game and others and whole and not answer.lacking and (request.claims or place == 0):
+            peers = claim.peers(game.table, answer, others)
             notable = {"notable": claim.cites_peers(answer)}
             added["peers"] = peers and peers.model_copy(update=notable)
-        answers[place] = answer.model_copy(update=added)
-    return answers
+        found.append(answer.but(**added))
+    return found
 
 
-def _claimed(request: TicketRequest, game: ExaminedGame, seat: int | None) -> list[Answer]:
-    """Each claim's answer, then the nearest thing to any that the record cannot show."""
-    answers = [claim.examine(game, seat) for claim in request.claims]
-    for claim, answer in zip(request.claims, list(answers), strict=True):
-        nearest = claim.instead(answer.lacking) if answer.lacking else None
-        if nearest and (nearest.kind, nearest.total) not in {(a.kind, a.total) for a in answers}:
-            answers.append(_unasked(nearest.examine(game, seat)))
-    return answers
-
-
-def _unasked(answer: Answer) -> Answer:
-    """The player said nothing for it to bear out."""
-    return answer.model_copy(update={"borne_out": None})
-
-
-def _check_seats(request: TicketRequest, game: ExaminedGame) -> None:
-    named = [(request.seat, game.seats), *((c.seat, c.seats(game)) for c in request.claims)]
-    for seat, seats in named:
-        if seat is not None and seats and seat not in seats:
-            listed = wording.listing([str(each) for each in seats])
-            raise InputError(f"There is no seat {seat} in this game. Its seats are {listed}.")
+def _finished(ticket: Ticket, rule: Rule, background: Background) -> Ticket:
+    ticket = ticket.model_copy(update=follow_up(ticket, rule, background.alpha))
+    return ticket.model_copy(update={"notes": [*agent_notes(ticket), *background.notes]})

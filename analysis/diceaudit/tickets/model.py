@@ -1,24 +1,35 @@
 """A ticket's findings, as written to its JSON file. No other player's id is anywhere in them."""
 
+from collections.abc import Callable
 from datetime import date
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import ConfigDict, Field
 
 from diceaudit.analyses.common.findings import Cause
 from diceaudit.finding import Finding
 from diceaudit.rules.totals import Shown
+from diceaudit.stats.odds.bounds import SMALLEST
 
 Verdict = Literal["ordinary", "rare", "escalate", "insufficient"]
 Reason = Literal["forbidden", "twin", "audit", "suspect", "chance"]
 Shortage = Literal["rolls", "answers", "detail"]
+Whose = Literal["mine", "table", "others"]
+Basis = Literal["claim", "scan", "history"]
+Timing = Literal["before", "after", "unsure"]
+Direction = Literal["many", "few"]
+Source = Literal["game", "player", "rolls", "counts", "none"]
 
 
 class Chance(Finding):
     value: float
-    method: Literal["exact", "simulated", "bound"]
+    method: Literal["exact", "simulated", "approximate", "bound"]
     """A bound is an upper limit, for what is too rare to simulate."""
     standard_error: float | None = None
+
+    @classmethod
+    def of(cls, value: float, exact: bool = True) -> Self:
+        return cls(value=min(1.0, max(value, SMALLEST)), method="exact" if exact else "approximate")
 
 
 class Stretch(Finding):
@@ -48,6 +59,29 @@ class Roll(Finding):
     """Its place in the chart, where a band may hold it."""
 
 
+class Tally(Finding):
+    observed: int
+    expected: float
+    low: int
+    high: int
+    rolls: int
+
+    @property
+    def normal(self) -> bool:
+        return self.low <= self.observed <= self.high
+
+
+class Trend(Finding):
+    """What more rolls could confirm."""
+
+    log_factors: list[float]
+    """What these rolls earned for each of a watch's bets."""
+    rolls: int
+    outcomes: tuple[int, ...] = ()
+    """Empty where no watch can ask it."""
+    when: str | None = None
+
+
 class Answer(Finding):
     """What the record shows about one claim."""
 
@@ -61,13 +95,28 @@ class Answer(Finding):
     """The value of `anywhere`."""
 
     total: Shown | None = None
-    outcome: int = Field(0, exclude=True)
-    """The place of `total` in the chart."""
+    """For a set or a range, its English name."""
+    ranges: list[tuple[Shown, Shown]] = Field(default_factory=list)
+    """The first and last total of each part of `total`."""
+    outcomes: tuple[int, ...] = Field((), exclude=True)
+    """Their places in the chart."""
+    whose: Whose = "table"
+    game_id: str | None = None
+    rolls: int = 0
+    """How many it rests on."""
+    games: int = 1
+    pooled: bool = False
+    """It is about all those games together, and not one picked from among them."""
+    measure: str | None = None
+    """What was added up, such as "doubles", "pips" or "cards"."""
+    own: Tally | None = None
+    others: Tally | None = None
+    """Each side's figure, where the claim compares them."""
     seat: int | None = None
     any_total: bool = False
     """The claim named no total, so `anywhere` is for a streak of any."""
     stated: int | None = None
-    direction: Literal["many", "few"] | None = None
+    direction: Direction | None = None
     expected: float | None = None
     low: float | None = None
     high: float | None = None
@@ -78,7 +127,10 @@ class Answer(Finding):
     still_open: bool = False
     """The drought ran to the last recorded roll."""
     borne_out: bool | None = None
-    """Whether the record agrees with the player. None if they said nothing to agree with."""
+    """The player's figure is true, or what they point to is unusual. None if nobody asked."""
+    unusual: bool = False
+    other_reading: "Answer | None" = None
+    """The same claim about other rolls, where only one of the two bears it out."""
     lacking: str | None = None
     """What the record would need to show it, such as "order", "seats" or "board"."""
 
@@ -90,6 +142,11 @@ class Answer(Finding):
     """For anything of this kind that is as rare, whichever the total or seat."""
     in_full_game: Chance | None = None
     """For a short paste: as `anywhere`, in a game of `Ticket.full_game` rolls."""
+    odds: Chance | None = None
+    """The one to quote: `equally_striking`, in a full game or over all the player's games."""
+    limit: float | None = None
+    """An exact bound on that, which is held against `Ticket.threshold`."""
+    trend: Trend | None = Field(None, exclude=True)
     peers: Peers | None = None
 
     in_scan: bool
@@ -98,6 +155,9 @@ class Answer(Finding):
     """The game's twin says more than this answer does."""
     details: dict[str, int | float] = Field(default_factory=dict)
     """Any further numbers that the claim's wording needs."""
+
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
 
     def stretched_over(self, rolls: list[Roll]) -> set[int]:
         """The numbers of those rolls that lie in `stretches`."""
@@ -163,6 +223,23 @@ class GameSummary(Finding):
     chosen_rolls: list[int] = Field(default_factory=list)
     """Their numbers. They are in no other part of the ticket."""
 
+    @classmethod
+    def of_counts(cls, rolls: int, game_id: str | None = None, seatless: bool = False) -> Self:
+        return cls(
+            id=game_id,
+            day=None,
+            rolls=rolls,
+            completed=True,
+            ordered=False,
+            excerpt=False,
+            missing_rolls=0,
+            seats=[],
+            assumed_players=None,
+            reshuffles=[],
+            doubled_rolls=[],
+            seatless=seatless,
+        )
+
 
 class Forbidden(Finding):
     roll: Roll | None
@@ -175,17 +252,6 @@ class TwinGame(Finding):
     roll: int
     length: int
     itself: bool
-
-
-class Tally(Finding):
-    observed: int
-    expected: float
-    low: int
-    high: int
-
-    @property
-    def normal(self) -> bool:
-        return self.low <= self.observed <= self.high
 
 
 class Side(Finding):
@@ -205,6 +271,11 @@ class WorstGame(Finding):
     """That the most striking of `among` sound games is at least as striking."""
 
 
+class Furthest(Tally):
+    whose: Whose
+    measure: str
+
+
 class History(Finding):
     """The player's games, apart from the one that the ticket examines."""
 
@@ -215,6 +286,8 @@ class History(Finding):
     opponents: Side | None
     worst: WorstGame | None
     """Over all their games, that one included."""
+    furthest: Furthest | None
+    """Of those tallies, from its forecast."""
     chance: float
     """That sound dice take one of these tallies as far from its forecast."""
     limit: float
@@ -239,6 +312,18 @@ class SingledOut(Finding):
     oddity: Oddity | None = None
 
 
+class AlarmTopic(Finding):
+    """What one of the audit's alarms is about, in the terms of a claim."""
+
+    kind: str
+    measure: str
+    total: Shown | None
+    direction: Direction
+    whose: Whose
+    leads: bool = Field(exclude=True)
+    """It is no mere echo of another alarm."""
+
+
 class AuditSummary(Finding):
     day: date
     """When it ran."""
@@ -257,13 +342,20 @@ class AuditSummary(Finding):
     """A few suspects carry the alarm, and the ticket is not known to be about one."""
     bears_on_ticket: bool
     """There is an alarm, and it may touch these rolls."""
+    timing: Timing | None = None
+    """Of these rolls, against a fault with dates. None if it has none, or they fall within them."""
+    onset: date | None = None
+    found: AlarmTopic | None = None
+    """What was claimed, if the audit blames the dice for just that; with no claim, its lead."""
     by_watch: bool = False
     """The alarm is a watch's, and so are `verdict`, `cause`, `headline` and `look_at`."""
     event_die_alarm: bool = False
     """The game has an event die, and that has an alarm of its own."""
     rules_out: str | None
     example: str | None
-    """One fault that it rules out, in words for a player."""
+    """One fault that it rules out, in English."""
+    example_size: float | None = None
+    """The share by which the commonest total is shown not to be off."""
 
 
 class Simulation(Finding):
@@ -279,7 +371,12 @@ class Ticket(Finding):
     """Those that were made; with none, the scan's findings."""
     income: list[SeatCards] | None
 
-    source: Literal["game", "player", "rolls", "counts"]
+    source: Source
+    whose: Whose
+    """Whose rolls `game`, `scan`, `chart` and `rolls` describe."""
+    dice: str
+    pooled: bool
+    """Those describe all of a player's games together."""
     claimed: bool
     player: str | None
     seat: int | None
@@ -300,6 +397,16 @@ class Ticket(Finding):
     """Why the verdict is `escalate`."""
     shortage: Shortage | None
     """Why it is `insufficient`, unless there is a reason to escalate."""
+    quoted_odds: Chance | None
+    """The reply's one figure."""
+    basis: Basis
+    """What the verdict rests on, the audit apart."""
+    also: Answer | None
+    """The scan's finding, where that is the basis."""
+    more_rolls: int | None = None
+    """About how many would settle it, if they went as these did."""
+    watch: str | None = None
+    """For the agent to paste into the config."""
     forbidden: Forbidden | None
     twins: list[TwinGame] | None
     """None where there was no store to search."""
@@ -309,11 +416,13 @@ class Ticket(Finding):
     """Of this rule."""
     simulation: Simulation
     full_game: int
-    notes: list[str]
+    notes: list[str] = Field(default_factory=list)
     """For the agent, not the player."""
+    reply: str = ""
 
     chart: list[Bar]
     rolls: list[Roll]
     """Empty where only counts are known."""
-    steps: Steps | None = Field(exclude=True)
+    steps: Callable[[], Steps | None] | None = Field(exclude=True)
+    """Worked out only for the page."""
     income_path: IncomePath | None = Field(exclude=True)

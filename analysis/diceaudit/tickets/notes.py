@@ -4,12 +4,25 @@ import re
 
 from diceaudit import wording
 from diceaudit.rolls import event_die
+from diceaudit.sources.pasted import MAX_ROLLS
 from diceaudit.tickets.model import AuditSummary, SingledOut, Ticket
+
+_TIMINGS = {
+    "before": "These rolls came before the fault began, so the reply does not blame it.",
+    "after": "These rolls came after the fault ended, so the reply does not blame it.",
+    "unsure": "The dates do not settle whether the fault reached these rolls.",
+}
 
 
 def agent_notes(ticket: Ticket) -> list[str]:
     notes = [*_escalation(ticket), *_assumptions(ticket), *_figures(ticket), *_more_to_get(ticket)]
-    return [_of_a_session(note) for note in notes] if ticket.game.seatless else notes
+    notes = [_of_a_session(note) for note in notes] if ticket.game.seatless else notes
+    return [*notes, *_watch(ticket)]
+
+
+def _watch(ticket: Ticket) -> list[str]:
+    more = f", in about {ticket.more_rolls:,} rolls like these" if ticket.more_rolls else ""
+    return [f"To settle it{more}, add this to config.yaml: {ticket.watch}"] if ticket.watch else []
 
 
 def _of_a_session(note: str) -> str:
@@ -42,7 +55,7 @@ def _escalation(ticket: Ticket) -> list[str]:
             "such as one game under two ids, and then for a reused seed."
         )
     if ticket.audit and ticket.audit.verdict == "inconsistent":
-        notes += _alarm(ticket.audit, pasted=ticket.game.id is None)
+        notes += _alarm(ticket.audit, pasted=ticket.source not in ("game", "player"))
     if ticket.audit and ticket.audit.event_die_alarm:
         notes.append(
             "The latest audit has an alarm on the event die, which says nothing of these rolls. "
@@ -51,7 +64,7 @@ def _escalation(ticket: Ticket) -> list[str]:
     if "chance" in ticket.reasons:
         notes.append(
             f"Escalate: by an exact bound, this is rarer than {_odds(ticket.threshold)}."
-            + (" Check the paste against the server's record." if ticket.game.id is None else "")
+            + (" Check the paste against the server's record." if _pasted(ticket) else "")
         )
     if ticket.game.doubled_rolls:
         rolls = wording.listing([str(roll) for roll in ticket.game.doubled_rolls[:5]])
@@ -67,6 +80,8 @@ def _alarm(audit: AuditSummary, pasted: bool) -> list[str]:
         ]
     opening = "Escalate: the" if audit.bears_on_ticket else "The"
     notes = [f"{opening} latest audit has an alarm. {audit.headline}"]
+    if audit.timing:
+        notes.append(_TIMINGS[audit.timing])
     if audit.suspect:
         notes.append(_suspect(audit.suspect))
     if audit.cause != "dice":
@@ -99,6 +114,15 @@ def _assumptions(ticket: Ticket) -> list[str]:
             f"Nobody named the dice rule, so {ticket.rule} was assumed. If the game used another, "
             "ask again with --rule."
         )
+    if ticket.source == "counts" and ticket.game.rolls > MAX_ROLLS:
+        notes.append("So many counts are taken to be of whole games of 50 to 90 rolls.")
+    for claim in ticket.claims:
+        if claim.measure == "starts":
+            notes.append(
+                "The record does not show that dice decide who starts, so it cannot escalate."
+            )
+    if ticket.history and ticket.history.capped:
+        notes.append(f"Only the player's latest {ticket.history.games + 1:,} games were read.")
     if ticket.game.assumed_players:
         notes.append(
             f"{ticket.rule} depends on who rolls. The odds assume {ticket.game.assumed_players} "
@@ -108,6 +132,11 @@ def _assumptions(ticket: Ticket) -> list[str]:
 
 
 def _figures(ticket: Ticket) -> list[str]:
+    if ticket.source == "none":
+        return []
+    if ticket.source == "player":
+        share = f"{ticket.overall_chance:.3g}"
+        return [f"Share of sound histories with something as striking: {share}.", *_worst(ticket)]
     overall, simulation = ticket.overall, ticket.simulation
     method = "an upper limit"
     if overall.standard_error is not None:
@@ -124,24 +153,32 @@ def _figures(ticket: Ticket) -> list[str]:
             "That is beyond what simulation can measure, and this record allows no exact bound "
             "under this rule. Get the game's id, or every roll in order from the first."
         )
-    elif overall.method == "bound" and not ticket.reasons and ticket.source != "player":
+    elif overall.method == "bound" and not ticket.reasons:
         notes.append(
             "That is too rare to simulate, and the exact bound errs towards calm. If another "
             "ticket shows the same thing, raise both."
         )
-    if ticket.history and (worst := ticket.history.worst):
-        notes.append(
-            f"The player's most striking game of {worst.among:,} is {worst.id!r} "
-            f"({wording.one_in(worst.chance, 'game')})."
-        )
-    return notes
+    return [*notes, *_worst(ticket)]
+
+
+def _worst(ticket: Ticket) -> list[str]:
+    if not (ticket.history and (worst := ticket.history.worst)):
+        return []
+    return [
+        f"The player's most striking game of {worst.among:,} is {worst.id!r} "
+        f"({wording.one_in(worst.chance, 'game')})."
+    ]
+
+
+def _pasted(ticket: Ticket) -> bool:
+    return ticket.source in ("rolls", "counts")
 
 
 def _more_to_get(ticket: Ticket) -> list[str]:
     notes = []
     if ticket.source == "game" and ticket.seat is None and ticket.game.seats:
         notes.append("Add --player ID or --seat N to speak to the player of their own seat.")
-    if ticket.game.id is None and any(claim.lacking == "seats" for claim in ticket.claims):
+    if _pasted(ticket) and any(claim.lacking == "seats" for claim in ticket.claims):
         notes.append("To compare seats, give the rolls in order, with --players N.")
     if ticket.audit is None:
         notes.append(f"No audit of {ticket.rule} was found here, so the reply cites none.")

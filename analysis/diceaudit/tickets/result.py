@@ -25,10 +25,11 @@ class TicketResult(Saveable):
 
     def __init__(self, request: TicketRequest, findings: Ticket, template: ReplyTemplate) -> None:
         super().__init__()
-        self._request, self._findings, self._template = request, findings, template
         self.verdict: Verdict = findings.verdict
-        self.reply: str = template.render(findings)
-        self.notes: list[str] = list(findings.notes)
+        self.reply: str = template.render(findings, long=request.long)
+        self.notes: list[str] = [*findings.notes, *template.notes(findings)]
+        self._findings = findings.model_copy(update={"reply": self.reply, "notes": self.notes})
+        self._request, self._template = request, template
 
     def to_dict(self) -> dict[str, Any]:
         """The findings, equal to what `diceaudit ticket --json` prints."""

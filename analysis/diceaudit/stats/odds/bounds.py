@@ -13,6 +13,7 @@ which needs no order or starting place: drawing without replacement only narrows
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -24,6 +25,7 @@ from diceaudit.stats.evalues import COARSE, rate_log_evidence
 from diceaudit.stats.odds import exact
 from diceaudit.stats.odds.layout import Layout
 from diceaudit.stats.odds.runs import Outcomes
+from diceaudit.stats.sums import Whole
 
 SMALLEST = 1e-300
 WORTH_REFINING = math.log(1e-3)
@@ -36,12 +38,14 @@ class ScoredRolls:
     rule: Rule
     layout: Layout
     outcomes: Outcomes
-    came: Floats
-    """Each roll's forecast of what came, or 0."""
+    forecasts: Floats
+    """By roll and outcome; zero where unscored."""
     scored: NDArray[np.bool_]
     """Which rolls have a row in `hits` and in `chances`, which are by outcome."""
     hits: NDArray[np.bool_]
     chances: Floats
+    times: Floats
+    """How many rolls each row stands for."""
 
     @classmethod
     def of(cls, rule: Rule, layout: Layout, outcomes: Outcomes, forecasts: Floats) -> Self | None:
@@ -49,13 +53,35 @@ class ScoredRolls:
         rolls, width = forecasts.shape
         came = forecasts[np.arange(rolls), outcomes]
         chances = np.where(came[:, None] > 0, forecasts, 0)
+        forecasts = chances
         if exact.has_exact_counts(rule):
             chances = np.tile(rule.target, (rolls, 1))
         scored = np.asarray(chances.any(axis=1))
         if not scored.any():
             return None
         hits = np.eye(width, dtype=np.bool_)[outcomes[scored]]
-        return cls(rule, layout, outcomes, came, scored, hits, chances[scored])
+        times = np.ones(len(hits))
+        return cls(rule, layout, outcomes, forecasts, scored, hits, chances[scored], times)
+
+    @classmethod
+    def of_counts(cls, rule: Rule, layout: Layout, counts: Whole) -> Self:
+        """For a rule whose limits rest on its long-run shares."""
+        hits, chances = np.eye(len(counts), dtype=np.bool_), np.tile(rule.target, (len(counts), 1))
+        outcomes, scored = np.arange(len(counts), dtype=np.uint8), np.ones(len(counts), np.bool_)
+        return cls(rule, layout, outcomes, chances, scored, hits, chances, counts.astype(float))
+
+    @cached_property
+    def counts(self) -> Floats:
+        """By outcome, like `due`."""
+        return np.asarray(self.times @ self.hits)
+
+    @cached_property
+    def due(self) -> Floats:
+        return np.asarray(self.times @ self.chances)
+
+    @property
+    def trials(self) -> int:
+        return round(self.times.sum())
 
     @property
     def has_recursion(self) -> bool:
@@ -63,10 +89,10 @@ class ScoredRolls:
         return self.rule.memoryless or (exact.is_exact(self.rule) and self.layout.from_the_start)
 
 
-def rate_limits(hits: NDArray[np.bool_], chances: Floats, trials: Floats) -> Floats:
-    """By column, the log limit for the event coming too often or too seldom."""
-    trials = np.maximum(trials, 1)
-    return -rate_log_evidence(hits.sum(axis=0) * 1.0, chances.sum(axis=0) / trials, trials, COARSE)
+def rate_limits(hits: Floats, due: Floats, trials: Floats | int) -> Floats:
+    """The log limit for each event coming too often or too seldom, from its sums."""
+    tries = np.broadcast_to(np.maximum(trials, 1.0), np.shape(hits))
+    return -rate_log_evidence(hits * 1.0, np.minimum(1, due / tries), tries, COARSE)
 
 
 def log_chance(chance: float) -> float:

@@ -14,6 +14,7 @@ from diceaudit.rules.base import Floats
 from diceaudit.rules.choice import Chosen
 
 MAX_STEPS = 10**9
+MOST_TRIES_SUMMED = 10_000  # SciPy is slower to import than so many terms are to add.
 MAX_CARDS_TO_GUESS = 1_000  # Larger binomial coefficients overflow a float.
 
 
@@ -96,6 +97,31 @@ def count_chances(
     for draw in draws:
         chances = np.convolve(chances, _hypergeometric(*_cards(rule, outcome), int(draw)))
     return np.pad(chances, (0, rolls + 1 - len(chances)))
+
+
+def count_tail(
+    rule: Rule, outcome: int | Chosen, rolls: int, count: int, *, few: bool, players: int = 1
+) -> float:
+    """The chance of `count` or fewer, or of `count` or more, in a game's first rolls."""
+    if rule.deck is None:
+        return binomial_tail(rolls, _shares(rule, outcome)[0], count, few=few)
+    chances = count_chances(rule, outcome, rolls, players=players)
+    return float((chances[: count + 1] if few else chances[count:]).sum() / chances.sum())
+
+
+def binomial_tail(tries: int, share: float, hits: int, *, few: bool) -> float:
+    """The chance of `hits` or fewer, or of `hits` or more."""
+    if hits >= tries if few else hits <= 0:
+        return 1.0
+    if not 0 <= hits <= tries:
+        return 0.0
+    if tries <= MOST_TRIES_SUMMED:
+        chances = binomial(tries, share, 1 - share)
+        return min(1.0, float((chances[: hits + 1] if few else chances[hits:]).sum()))
+    from scipy.special import betainc, betaincc
+
+    least = hits + few
+    return float((betaincc if few else betainc)(least, tries - least + 1, share))
 
 
 def binomial(tries: int, share: float, rest: float) -> Floats:

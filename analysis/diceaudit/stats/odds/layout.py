@@ -1,5 +1,6 @@
 """What is recorded of a game apart from its dice, and sound games recorded in just that way."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -21,7 +22,7 @@ CELLS = 3_000_000
 
 @dataclass(frozen=True)
 class Layout:
-    indexes: tuple[int, ...]
+    indexes: Sequence[int]
     """Each recorded roll's number, from 1."""
     seats: tuple[int, ...]
     """From 1, or 0 where unknown."""
@@ -46,6 +47,8 @@ class Layout:
     @property
     def breaks(self) -> tuple[int, ...]:
         """The places that follow missing rolls."""
+        if self.indexes[-1] == self.rolls:
+            return ()
         return tuple((np.flatnonzero(np.diff(self.indexes) > 1) + 1).tolist())
 
     @property

@@ -220,16 +220,12 @@ def _within(span: Extent, chances: Floats) -> float:
 
 def _binomial_within(counts: Extent, trials: int, p: float) -> float:
     """For any number of trials. One tail is taken from another, on their small side."""
-    from scipy.special import betainc, betaincc
-
     low, end = counts.low or 0, trials + 1 if counts.high is None else counts.high + 1
     upper = low > trials * p or counts.high is None
 
     def tail(hits: int) -> float:
         """The chance of `hits` or more if `upper`, else of fewer."""
-        if not 0 < hits <= trials:
-            return float((hits <= 0) == upper)
-        return float((betainc if upper else betaincc)(hits, trials - hits + 1, p))
+        return exact.binomial_tail(trials, p, hits - (not upper), few=not upper)
 
     return abs(tail(low) - tail(end))
 

@@ -25,11 +25,23 @@ class FeatureRanks:
 
     values: Whole
     """By game and feature of one kind, larger being more striking."""
+    families: Whole | None = None
+    """By feature. Those of a family are alike under the rule, and so are ranked as one.
+
+    Apart, noise would make one face's absence seem rarer than another's.
+    """
 
     @cached_property
     def ranks(self) -> Whole:
         """By game and feature: how many games are at least as striking in that feature."""
-        return np.array([_at_least(column) for column in self.values.T.copy()]).T
+        by_feature = self.values.T.copy()
+        families = np.arange(len(by_feature)) if self.families is None else self.families
+        for family in np.unique(families):
+            alike = by_feature[families == family]
+            by_feature[families == family] = -(-_at_least(alike.ravel()) // len(alike)).reshape(
+                alike.shape
+            )
+        return by_feature.T
 
     @cached_property
     def rarest(self) -> Whole:

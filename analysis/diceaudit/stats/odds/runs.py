@@ -1,6 +1,6 @@
 """Each total's count, longest drought and longest streak, in games of one length."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,10 +22,20 @@ class Runs:
     width: int
     breaks: tuple[int, ...] = ()
     """The places that follow missing rolls. No run spans one."""
+    sets: NDArray[np.bool_] | None = None
+    """By [set, outcome]. If given, the arrays are by game and set."""
+    tallies: Whole | None = None
+    """Each outcome's count, for games too long to hold."""
 
     @cached_property
     def counts(self) -> Whole:
-        return _counts(np.ascontiguousarray(self.games), self.width)
+        counts = self.tallies
+        if counts is None:
+            counts = _counts(np.ascontiguousarray(self.games), self.width)
+        return counts if self.sets is None else (counts @ (self.sets.T * 1.0)).astype(np.int64)
+
+    def of(self, sets: NDArray[np.bool_] | None) -> "Runs":
+        return self if sets is None else replace(self, sets=sets)
 
     @cached_property
     def droughts(self) -> tuple[Whole, Whole]:
@@ -37,10 +47,13 @@ class Runs:
         return self._longest(absent=False)
 
     def _longest(self, *, absent: bool) -> tuple[Whole, Whole]:
-        lengths, starts = np.zeros((2, len(self.games), self.width), np.int64)
+        columns = self.width if self.sets is None else len(self.sets)
+        lengths, starts = np.zeros((2, len(self.games), columns), np.int64)
         for first, end in zip((0, *self.breaks), (*self.breaks, self.games.shape[1]), strict=True):
             part = np.ascontiguousarray(self.games[:, first:end])
-            if absent:
+            if self.sets is not None:
+                found, places = _longest_within(part, (self.sets != absent).astype(np.int64))
+            elif absent:
                 offsets = np.arange(len(part) + 1) * (end - first)
                 found, places = longest_droughts(part.ravel(), offsets, self.width)
             else:
@@ -71,6 +84,21 @@ def _longest_streaks(games: Outcomes, width: int) -> tuple[Whole, Whole]:
                 start = roll
             if roll + 1 - start > lengths[game, outcome]:
                 lengths[game, outcome], starts[game, outcome] = roll + 1 - start, start
+    return lengths, starts
+
+
+@njit(cache=True, nogil=True)
+def _longest_within(games: Outcomes, sets: Whole) -> tuple[Whole, Whole]:
+    lengths = np.zeros((len(games), len(sets)), np.int64)
+    starts = np.zeros((len(games), len(sets)), np.int64)
+    for game in range(len(games)):
+        for column in range(len(sets)):
+            run = longest = end = 0
+            for roll in range(games.shape[1]):
+                run = (run + 1) * sets[column, games[game, roll]]
+                end = roll + 1 if run > longest else end
+                longest = max(longest, run)
+            lengths[game, column], starts[game, column] = longest, end - longest
     return lengths, starts
 
 

@@ -2,26 +2,39 @@
 
 import re
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
 
 from diceaudit.errors import InputError
-from diceaudit.rules.base import Floats
-from diceaudit.rules.totals import Shown, as_word, bands, result_in, results_phrase, total_named
-from diceaudit.stats.odds.bounds import ScoredRolls
-from diceaudit.stats.odds.ranking import RESOLVED, FeatureRanks
-from diceaudit.stats.odds.runs import Runs
-from diceaudit.stats.sums import Whole
+from diceaudit.rules import Rule
+from diceaudit.rules.totals import Shown
+from diceaudit.stats.evalues import FINE, rate_log_factors
 from diceaudit.tickets.game.examined import ExaminedGame
-from diceaudit.tickets.model import Answer, Chance, Peers, Roll
+from diceaudit.tickets.game.picked import Picked
+from diceaudit.tickets.game.pool import RollPool
+from diceaudit.tickets.model import AlarmTopic, Answer, Chance, Direction, Peers, Roll, Trend, Whose
 from diceaudit.tickets.stored.peers import OtherGames
 
 SEAT, STATED = (f"(?P<{name}>[0-9]{{1,9}})" for name in ("seat", "stated"))
-TOTAL = "(?P<total>[^:=]{1,40})"
-"""Parts of a `Claim.pattern`. A total may be a number, a symbol or a band."""
-MOST_GAMES_HAVE_IT = 0.5
-"""With no figure from the player, a claim is borne out if fewer games than this show as much."""
+TOTAL = "(?P<total>(?:[<>]=|[^:=]){1,80})"
+FIGURE = f"({STATED}|(?P<direction>many|few))"
+"""Parts of a `Claim.pattern`. A total may be a number, a symbol, a range or a set."""
+UNUSUAL = 0.05
+"""Half of it for what can be too many or too few, so that it means outside the normal range."""
 UNCOMMON = 0.3
+
+
+class Asker(NamedTuple):
+    """The player who is complaining."""
+
+    place: int | None = None
+    """Their seat, or in a session their number."""
+    whose: Whose | None = None
+    """Whose rolls they mean, if they have said."""
+    of_history: bool = False
+    """The game has been picked from all of theirs."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +45,7 @@ class Claim(ABC):
     seat: int | None = None
     stated: int | None = None
     """The length or the count that the player gave."""
+    direction: Direction | None = None
 
     kind: ClassVar[str]
     """Its name on the command line, in the JSON and in the template."""
@@ -42,19 +56,38 @@ class Claim(ABC):
     forms_with_figure: ClassVar[tuple[str, ...]] = ()
     forms_with_seat: ClassVar[tuple[str, ...]] = ()
 
-    wording: ClassVar[str]
-    """Its part of the reply: template text that sees its answer as `claim`."""
+    event: ClassVar[str]
+    """What the record shows, as a clause: template text that sees the answer as `claim`."""
+    wording: ClassVar[str] = "  {{ agree(claim, event(claim)) }}"
+    """Its part of the reply."""
     unanswered_wording: ClassVar[str] = ""
     """The same where the record cannot show it. Required with `lacking`."""
+    typical_wording: ClassVar[str] = ""
+    """The same with no record at all, if it gives `typical` odds."""
+    marked: ClassVar[str] = ""
+    """What the page calls the rolls of `highlight`."""
 
+    of_table: ClassVar[bool] = False
+    """Whether it is about everybody's rolls, whoever asks."""
+    pools: ClassVar[bool] = False
+    """Whether it takes a player's games together, by `over`, instead of choosing one."""
+    runs_on: ClassVar[bool] = False
+    """Whether a short paste has other odds `in_full_game`."""
     shown_by_twin: ClassVar[bool] = False
     """Whether a twin game bears it out, and takes its place in the reply."""
     charts_income: ClassVar[bool] = False
     """Whether the page charts the cards of the answer's seat, and not the player's own."""
 
     @abstractmethod
-    def answer(self, game: ExaminedGame, own_seat: int | None) -> Answer:
-        """What a game that lacks nothing shows. `own_seat` is the complaining player's."""
+    def answer(self, game: ExaminedGame, asker: Asker) -> Answer:
+        """What a game that lacks nothing shows."""
+
+    def over(self, pool: RollPool, asker: Asker) -> Answer:
+        raise NotImplementedError
+
+    def typical(self, game: ExaminedGame) -> Answer:
+        """With no record: the odds of what the player says, in sound games like this one."""
+        return self.unanswered(game.rule, "record")
 
     @classmethod
     def lacking(cls, game: ExaminedGame) -> str | None:
@@ -74,45 +107,61 @@ class Claim(ABC):
         }
         return cls(**given)
 
-    def examine(self, game: ExaminedGame, own_seat: int | None) -> Answer:
+    def examine(self, game: ExaminedGame, asker: Asker) -> Answer:
         """The answer, or what stands in its way."""
-        claim = self
-        if self.total is not None:
-            claim = replace(self, total=game.naming(self.outcome(game))["total"])
-        lacking = claim.lacking(game)
-        return claim.unanswered(lacking) if lacking else claim.answer(game, own_seat)
+        game = game.table if self.of_table else game
+        lacking = self.lacking(game)
+        answer = self.unanswered(game.rule, lacking) if lacking else self.answer(game, asker)
+        return about(answer, game)
 
-    def outcome(self, game: ExaminedGame) -> int:
-        """That of `total`, for a claim that names one."""
-        dice, written = game.rule.dice, f"The claim {self.kind}:{self.total}"
-        total = total_named(dice, str(self.total))
-        if total is None:
-            raise InputError(
-                f"{written} names a total that {dice} cannot show. Use one {results_phrase(dice)}."
-            )
-        if (band := dice.name(total)) in bands(dice) and result_in(
-            str(self.total), dice
-        ) is not None:
-            raise InputError(
-                f"{written} names one result, but {dice} is counted in bands. "
-                f"Use {self.kind}:{as_word(band)}."
-            )
-        return total - dice.lowest
+    def picked(self, rule: Rule) -> Picked | None:
+        return None if self.total is None else Picked.read(rule, self.total, self.kind)
+
+    def suits(self, rule: Rule) -> bool:
+        """Whether it could be said of these dice."""
+        try:
+            self.picked(rule)
+        except InputError:
+            return False
+        return True
+
+    def interest(self, game: ExaminedGame, asker: Asker) -> float:
+        """A quick guess at which of a player's games it is about: the lowest."""
+        return 0.0
+
+    def rarity(self, game: ExaminedGame, asker: Asker) -> tuple[float, ...]:
+        """The same in earnest, for the few games that `interest` puts first."""
+        answer = self.examine(game, asker)
+        return not answer.borne_out, answer.odds.value if answer.odds else 2
+
+    def is_found(self, found: AlarmTopic, rule: Rule) -> bool:
+        """Whether an alarm of the audit is about this very thing."""
+        return found.kind == self.kind and self.agrees_with(found, rule)
+
+    def agrees_with(self, found: AlarmTopic, rule: Rule) -> bool:
+        if self.direction not in (None, found.direction):
+            return False
+        picked = self.picked(rule)
+        if picked is None or found.total is None:
+            return picked is None
+        return bool(set(Picked.read(rule, found.total, "").outcomes) & set(picked.outcomes))
 
     def found(self, observed: float | None, anywhere: Chance | None, **fields: Any) -> Answer:
         """An answer to this claim. `fields` are any others of `Answer`."""
+        fields.setdefault("in_scan", False)
         return Answer(
             kind=self.kind,
             observed=observed,
             chance=anywhere.value if anywhere else None,
             anywhere=anywhere,
             stated=self.stated,
-            in_scan=isinstance(self, ScannedClaim),
+            odds=fields.get("equally_striking", anywhere),
             **fields,
         )
 
-    def unanswered(self, lacking: str) -> Answer:
-        return self.found(None, None, total=self.total, seat=self.seat, lacking=lacking)
+    def unanswered(self, rule: Rule, lacking: str) -> Answer:
+        naming = picked.naming if (picked := self.picked(rule)) else {}
+        return self.found(None, None, **naming, seat=self.seat, lacking=lacking)
 
     @classmethod
     def seats(cls, game: ExaminedGame) -> list[int]:
@@ -124,14 +173,14 @@ class Claim(ABC):
         return None
 
     @classmethod
-    def unprompted(cls, game: ExaminedGame, own_seat: int | None) -> Answer | None:
+    def unprompted(cls, game: ExaminedGame, asker: Asker) -> Answer | None:
         """What to add after the scan's findings, for a player who has claimed nothing."""
         return None
 
     @classmethod
-    def in_full_game(cls, game: ExaminedGame, answer: Answer, rolls: int) -> Chance | None:
-        """For a short paste: the answer's chance in a game of `rolls` rolls."""
-        return None
+    def in_full_game(cls, answer: Answer, typical: ExaminedGame) -> Answer:
+        """For a short paste, which was picked out of a game: the answer at that game's odds."""
+        return answer
 
     @classmethod
     def peers(cls, game: ExaminedGame, answer: Answer, others: OtherGames) -> Peers | None:
@@ -144,72 +193,21 @@ class Claim(ABC):
         return (answer.chance or 0) < UNCOMMON or (answer.observed or 0) > 1
 
     @classmethod
-    def highlight(cls, answer: Answer, rolls: list[Roll]) -> tuple[set[int], str]:
-        """The numbers of the rolls that the page marks, and what it calls them."""
-        return set(), ""
+    def highlight(cls, answer: Answer, rolls: list[Roll]) -> set[int]:
+        """The numbers of the rolls that the page marks."""
+        return answer.stretched_over(rolls)
 
 
-class ScannedClaim(Claim):
-    """A claim that is looked for in every game, so that `overall_chance` allows for it."""
+def about(answer: Answer, game: ExaminedGame) -> Answer:
+    """With the rolls that it rests on, unless it has named others."""
+    own = {} if answer.rolls else {"whose": game.whose, "rolls": game.layout.rolls}
+    return answer.but(**own, game_id=game.record.game_id or None)
 
-    @classmethod
-    @abstractmethod
-    def features(cls, game: ExaminedGame, runs: Runs) -> Whole:
-        """By game of `runs` and by feature, such as each total: larger is more striking."""
 
-    @abstractmethod
-    def measure(self, game: ExaminedGame) -> Answer:
-        """The feature that is claimed or, if none is named, the game's most striking."""
-
-    @classmethod
-    @abstractmethod
-    def log_limits(cls, rolls: ScoredRolls) -> Floats | list[float]:
-        """Exact limits on the features' chances, on which a game escalates: see `bounds`."""
-
-    @classmethod
-    @abstractmethod
-    def peers(cls, game: ExaminedGame, answer: Answer, others: OtherGames) -> Peers | None: ...
-
-    @classmethod
-    @abstractmethod
-    def event(cls, answer: Answer, rolls: int) -> str:
-        """What happened in a game of `rolls` rolls, for the page's table of the scan."""
-
-    def answer(self, game: ExaminedGame, own_seat: int | None) -> Answer:
-        found = self.measure(game)
-        return found.model_copy(update={"borne_out": self.borne_out(found)})
-
-    def borne_out(self, answer: Answer) -> bool | None:
-        """Whether the record agrees with the player."""
-        if self.stated is not None:
-            return (answer.observed or 0) >= self.stated
-        return (answer.chance or 0) < MOST_GAMES_HAVE_IT
-
-    @classmethod
-    def most_striking(cls, game: ExaminedGame) -> Answer:
-        """The scan's finding of this kind."""
-        return cls().measure(game)
-
-    @classmethod
-    def ranks(cls, game: ExaminedGame) -> FeatureRanks:
-        if cls.kind not in game.ranks:
-            game.ranks[cls.kind] = FeatureRanks(cls.features(game, game.runs))
-        return game.ranks[cls.kind]
-
-    @classmethod
-    def chances(
-        cls, game: ExaminedGame, feature: int, exact: float | None = None
-    ) -> dict[str, Any]:
-        """`anywhere` and `equally_striking`. `exact` is the feature's chance, if that is known."""
-        ranks = cls.ranks(game)
-        rank = int(ranks.ranks[0, feature])
-        anywhere = game.chance(exact, rank)
-        striking = game.share(ranks.as_striking(feature))
-        if rank < RESOLVED:
-            # Too rare to rank. Each feature is this rare in at most that share of games.
-            features = ranks.ranks.shape[1]
-            most = min(anywhere.value * features, max(anywhere.value, 2 * striking.value))
-            striking = Chance(value=most, method="bound")
-        elif striking.value < anywhere.value:
-            striking = striking.model_copy(update={"value": anywhere.value})
-        return {"anywhere": anywhere, "equally_striking": striking}
+def trend_of(hits: float, due: float, trials: int, rolls: int, **watch: Any) -> Trend | None:
+    """Of an event in `trials` of the `rolls`. `watch` holds the other fields of `Trend`."""
+    if not trials:
+        return None
+    sums = np.array([hits, due / trials, trials], float)
+    factors = rate_log_factors(sums[0], sums[1], sums[2], FINE.thetas)
+    return Trend(log_factors=factors.tolist(), rolls=rolls, **watch)

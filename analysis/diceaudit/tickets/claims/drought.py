@@ -1,51 +1,45 @@
-"""`drought:6`: a total stayed away."""
+"""`drought:6`, `drought:6,8`: some totals stayed away."""
 
-from typing import Any
+from dataclasses import replace
 
-from diceaudit import wording
-from diceaudit.stats.odds import Odds, drought_odds
+from diceaudit.rules import Rule
+from diceaudit.tickets.claims.count import CountClaim
 from diceaudit.tickets.claims.run import RunClaim
 from diceaudit.tickets.game.examined import ExaminedGame
-from diceaudit.tickets.model import Answer, Roll
+from diceaudit.tickets.game.picked import Picked
+from diceaudit.tickets.model import AlarmTopic, Trend
 
+EVENT = """\
+  {% if claim.observed == 0 %}{{ the(claim) }} came on every roll
+  {% elif claim.observed == claim.rolls %}there was no {{ named(claim) }} in all {{ of_rolls(claim, claim.rolls) }}
+  {% elif claim.borne_out is false %}the longest wait for {{ the(claim) }} was {{ of_rolls(claim, claim.observed) }}
+  {% else %}there was no {{ named(claim) }} for {{ of_rolls(claim, claim.observed) }} in a row
+  {% endif %}
+"""  # noqa: E501
 WORDING = """\
-  {% set n, length = claim.total, claim.observed %}
-  {% if length == 0 %}
-    **The record has the {{ n }} on every roll.**
-  {% else %}
-    {% if claim.borne_out is false and claim.stated is not none %}
-      **You remember {{ claim.stated | counted("roll") }} with no {{ n }}; the record has a
-      shorter wait.** The longest was {{ length | counted("roll") }} ({{ span(claim.stretches[0]) }}).
-    {% elif claim.borne_out is false %}
-      **You asked about the {{ n }} going missing.** Its longest wait was
-      {{ length | counted("roll") }} ({{ span(claim.stretches[0]) }}). That can hurt at the wrong
-      moment, though most games have one as long.
-    {% elif length == game.rolls %}
-      {{ agree(claim, "there was no %s in all %s" % (n, length | counted("roll"))) }}
-    {% else %}
-      {{ agree(claim, "there was no %s for %s in a row" % (n, length | counted("roll"))) }}
-      That was {{ span(claim.stretches[0]) }}{{ ", where the record ends" if claim.still_open }}.
+  {{ agree(claim, event(claim)) }}
+  {% if 0 < claim.observed < claim.rolls %}
+    That was {{ where(claim) }}{{ ", where the record ends" if claim.still_open }}.
+  {% endif %}
+  {% if long and claim.observed %}
+    {% if claim.as_noticed.method != "bound" and claim.observed < claim.rolls %}
+      On those very rolls, it stays away in {{ odds(claim.as_noticed) }}, but the wait could have come at any point.
     {% endif %}
-    {% if length == game.rolls %}
-      That happens on those very rolls in {{ claim.anywhere | games }}.
-    {% elif claim.as_noticed.method == "bound" %}
-      A wait that long for it, somewhere in {{ game.rolls | counted("roll") }}, happens in
-      {{ claim.anywhere | games }}; on those very rolls it is rarer still.
-    {% else %}
-      On those very rolls, the {{ n }} stays away in {{ claim.as_noticed | games }}. But the wait
-      could have come at any point, and somewhere in {{ game.rolls | counted("roll") }} it happens in
-      {{ claim.anywhere | games }}.
-    {% endif %}
-    {% if claim.in_full_game %}
-      In a full game of {{ full_game }} rolls, it turns up in {{ claim.in_full_game | games }}.
-    {% elif claim.anywhere.value < 0.5 %}
-      A wait just as unlikely, for one number or another, turns up in {{ claim.equally_striking | games }}.
-    {% endif %}
+    {{ somewhere(claim) }}, a wait that long for {{ the(claim) }} comes in {{ odds(claim.in_full_game or claim.anywhere) }}.
   {% endif %}
 """  # noqa: E501
 UNANSWERED = """\
-  **You asked about a long wait for {{ "a number" if claim.total is none else "the " ~ claim.total }}.**
+  **You asked about a long wait for {{ "a number" if claim.total is none else the(claim) }}.**
   {{ no_order() }}
+"""
+TYPICAL = """\
+  {% set number = "some number" if claim.total is none else the(claim) %}
+  {% if claim.stated %}
+    **A wait of {{ claim.stated | counted("roll") }} for {{ number }} is {{ how_rare(claim.odds) }}.**
+    The longest is usually about {{ claim.expected | number }}.
+  {% else %}
+    **In a typical game, the longest wait for {{ number }} is about {{ claim.expected | round | int | counted("roll") }}.**
+  {% endif %}
 """  # noqa: E501
 
 
@@ -53,17 +47,16 @@ class DroughtClaim(RunClaim):
     kind = "drought"
     forms = ("drought:6",)
     forms_with_figure = ("drought:6=20",)
-    wording, unanswered_wording = WORDING, UNANSWERED
+    event, wording, unanswered_wording, typical_wording = EVENT, WORDING, UNANSWERED, TYPICAL
+    marked = "the longest wait for {{ the(claim) }}"
     absent = True
 
     @classmethod
-    def odds(cls, game: ExaminedGame, answer: Answer, **question: Any) -> Odds:
-        return drought_odds(game.rule, total=answer.total or 0, **question)
+    def trend(cls, game: ExaminedGame, picked: Picked) -> Trend | None:
+        counted = CountClaim.counted(game, picked)[2]
+        return counted["trend"] if counted["direction"] == "few" else None
 
-    @classmethod
-    def event(cls, answer: Answer, rolls: int) -> str:
-        return f"No {answer.total} for {wording.count(int(answer.observed or 0), 'roll')}"
-
-    @classmethod
-    def highlight(cls, answer: Answer, rolls: list[Roll]) -> tuple[set[int], str]:
-        return answer.stretched_over(rolls), f"the longest wait for the {answer.total}"
+    def is_found(self, found: AlarmTopic, rule: Rule) -> bool:
+        if found.kind == "count" and self.total is not None:
+            return replace(self, direction="few").agrees_with(found, rule)
+        return found.kind == self.kind and found.direction == "few"

@@ -2,32 +2,26 @@
 
 import math
 
-from diceaudit.tickets.claims.base import (
-    SEAT,
-    Claim,
-)
+from diceaudit.rules import Rule
+from diceaudit.stats.odds.scores import at_least_once
+from diceaudit.tickets.claims.base import SEAT, UNUSUAL, Asker, Claim, about
 from diceaudit.tickets.game.examined import ExaminedGame
+from diceaudit.tickets.game.income import shortfall_score
 from diceaudit.tickets.model import Answer, Chance
 
-UNLUCKY = 0.4
-"""A seat was unlucky if fewer than this share of players do worse."""
-
+EVENT = """\
+  {{ who(claim.seat) }} received {{ margin(claim.details.received - claim.details.expected | round) }}
+"""  # noqa: E501
 WORDING = """\
   {% set paid = income | selectattr("seat", "eq", claim.seat) | first %}
-  {% set shown = "%s received %s" % (who(claim.seat), margin(paid.received - paid.expected | round) | trim) %}
-  {% if claim.borne_out is false %}
-    **You asked about luck with cards.** Over the whole game, {{ shown }}.
-  {% else %}
-    {{ agree(claim, shown) if claim.seat == seat else "**%s.**" % (shown | capitalised) }}
-  {% endif %}
+  {{ agree(claim, event(claim)) }}
   The dice paid {{ paid.received }}, where {{ "your" if claim.seat == seat else "that seat's" }}
   buildings would bring in {{ paid.expected | number }} on average.
-  With the same buildings, {{ claim.chance | one_in("player") }}
-  {{ "do" if claim.chance | in_tenths else "does" }} worse.
   {% if paid.blocked %}Separately, the robber blocked {{ paid.blocked | counted("card") }}.{% endif %}
 
-  {% if claimed %}
-    {% for other in income if other.seat != claim.seat %}
+  {% if long %}
+    With the same buildings, the dice pay less in {{ odds(claim.anywhere) }}.
+    {% for other in income if claimed and other.seat != claim.seat %}
       {{ who(other.seat) | capitalised }} received {{ margin(other.received - other.expected | round) }}.
     {% endfor %}
   {% endif %}
@@ -43,26 +37,42 @@ class LuckClaim(Claim):
     pattern = f"(:{SEAT})?"
     forms = ("luck",)
     forms_with_seat = ("luck:2",)
-    wording, unanswered_wording = WORDING, UNANSWERED
-    charts_income = True
-
-    def answer(self, game: ExaminedGame, own_seat: int | None) -> Answer:
-        """About the seat in the claim, else the player's own, else the one that fared worst."""
-        income = game.income
-        paid = income and income.seats.get(self.seat or own_seat or income.unluckiest)
-        if not income or not paid:
-            return self.unanswered("board")
-        shortfall = paid.expected - paid.received
-        worse = game.share(math.ceil(paid.share_doing_worse * (game.sound_games + 1)))
-        return self.found(
-            -shortfall,
-            worse,
-            seat=paid.seat,
-            borne_out=bool(shortfall >= 1 and worse.value < UNLUCKY),
-            equally_striking=Chance(value=min(1, worse.value * len(income.seats)), method="bound"),
-        )
+    event, wording, unanswered_wording = EVENT, WORDING, UNANSWERED
+    of_table = charts_income = True
 
     @classmethod
-    def unprompted(cls, game: ExaminedGame, own_seat: int | None) -> Answer | None:
-        known = game.income and own_seat in game.income.seats
-        return cls().answer(game, own_seat) if known else None
+    def lacking(cls, game: ExaminedGame) -> str | None:
+        return "board" if game.record.positions is None else None
+
+    def suits(self, rule: Rule) -> bool:
+        return rule.dice.has_robber
+
+    def answer(self, game: ExaminedGame, asker: Asker) -> Answer:
+        """About the seat in the claim, else the player's own, else the one that fared worst."""
+        income, named = game.income, self.seat or asker.place
+        paid = income and income.seats.get(named or income.unluckiest)
+        if not income or not paid:
+            return self.unanswered(game.rule, "board")
+        worse = game.share(math.ceil(paid.share_doing_worse * (game.sound_games + 1)))
+        # Any seat might have written about one game. A history is the player's own.
+        seats = 1 if asker.of_history else len(income.seats)
+        striking = Chance.of(at_least_once(worse.value, seats), False) if seats > 1 else worse
+        unusual = paid.received < paid.expected and (worse if named else striking).value < UNUSUAL
+        return self.found(
+            paid.received - paid.expected,
+            worse,
+            seat=paid.seat,
+            unusual=unusual,
+            borne_out=unusual,
+            equally_striking=striking,
+            details={"received": paid.received, "expected": paid.expected},
+        )
+
+    def interest(self, game: ExaminedGame, asker: Asker) -> float:
+        return shortfall_score(game.rule, game.record, self.seat or asker.place or 1)
+
+    @classmethod
+    def unprompted(cls, game: ExaminedGame, asker: Asker) -> Answer | None:
+        table = game.table
+        known = table.income and asker.place in table.income.seats
+        return about(cls().answer(table, asker), table) if known else None

@@ -6,7 +6,8 @@ from importlib import import_module
 
 from diceaudit import wording
 from diceaudit.errors import InputError, did_you_mean
-from diceaudit.tickets.claims.base import Claim, ScannedClaim
+from diceaudit.tickets.claims.base import Claim
+from diceaudit.tickets.claims.scanned import ScannedClaim
 
 # Each is a module of this package and its class. The help and the scan keep this order.
 _LISTED = (
@@ -16,7 +17,14 @@ _LISTED = (
     "sevens.SevensClaim",
     "shape.ShapeClaim",
     "repeat.RepeatClaim",
+    "doubled.DoubledClaim",
+    "numbers.NumbersClaim",
     "luck.LuckClaim",
+    "doubles.DoublesClaim",
+    "versus.VersusClaim",
+    "opening.OpeningClaim",
+    "trailing.TrailingClaim",
+    "idle.IdleClaim",
 )
 
 CLAIMS: dict[str, type[Claim]] = {}
@@ -25,7 +33,7 @@ CLAIMS: dict[str, type[Claim]] = {}
 def register(claim: type[Claim]) -> None:
     """Refuses a half-written claim now, rather than on the first ticket that needs the rest."""
     title = f"The claim {claim.__name__} in {claim.__module__}"
-    missing = [name for name in ("kind", "forms", "wording") if not getattr(claim, name, None)]
+    missing = [name for name in ("kind", "forms", "event") if not getattr(claim, name, None)]
     missing += sorted(claim.__abstractmethods__)
     may_lack = inspect.getattr_static(claim, "lacking") is not vars(Claim)["lacking"]
     if may_lack and not claim.unanswered_wording:
@@ -57,6 +65,13 @@ def parse_claim(text: str) -> Claim:
     return claim
 
 
+def claims_in(cell: str) -> list[str]:
+    """Spaces, semicolons and commas part them, but for the commas of a set such as `count:1,20`."""
+    cell = re.sub(r",\s+(?=[-+<>0-9])", ",", cell)
+    parting = rf"(?:[\s;]|,(?=[\s,;]|$|(?:{'|'.join(CLAIMS)})\b))+"
+    return [claim for claim in re.split(parting, cell, flags=re.IGNORECASE) if claim]
+
+
 def claim_help() -> str:
     return (
         f"What the player says: {wording.listing(_examples('forms'), 'or')}. "
@@ -67,7 +82,8 @@ def claim_help() -> str:
 def _usage() -> str:
     forms = [re.sub(":[0-9]+$", ":T", form) for form in _examples("forms")]
     return (
-        f"The claims are {wording.listing(forms)}, where T is a total. Add the player's own "
+        f"The claims are {wording.listing(forms)}, where T is a total, a set such as 6,8 or a "
+        "range such as 1-3. Add the player's own "
         f"figure as in {wording.listing(_examples('forms_with_figure'), 'or')}, "
         f"or a seat as in {wording.listing(_examples('forms_with_seat'))}."
     )

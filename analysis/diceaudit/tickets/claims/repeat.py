@@ -4,39 +4,34 @@ import math
 
 import numpy as np
 
+from diceaudit.rules import Rule
 from diceaudit.stats.odds.bounds import ScoredRolls
 from diceaudit.stats.odds.runs import Runs, longest_repeats
 from diceaudit.stats.sums import Whole
-from diceaudit.tickets.claims.base import (
-    STATED,
-    ScannedClaim,
-)
+from diceaudit.tickets.claims.base import STATED
+from diceaudit.tickets.claims.scanned import ScannedClaim
 from diceaudit.tickets.game.examined import ExaminedGame
-from diceaudit.tickets.model import Answer, Peers, Roll
+from diceaudit.tickets.model import AlarmTopic, Answer, Peers
 from diceaudit.tickets.stored.peers import OtherGames
 
+EVENT = """\
+  {% if claim.observed < 2 %}no sequence of rolls came twice
+  {% elif claim.borne_out is false %}the longest sequence that came twice was {{ claim.observed }} rolls
+  {% else %}a sequence of {{ claim.observed }} rolls came twice
+  {% endif %}
+"""  # noqa: E501
 WORDING = """\
-  {% if claim.observed < 2 %}
-    **You asked about the same rolls coming again.** No sequence of rolls came twice in this record.
-  {% else %}
-    {% if claim.borne_out is false %}
-      **You asked about the same rolls coming again.** The longest sequence that came twice was
-      {{ claim.observed }} rolls{{ ", where you remember %d" % claim.stated if claim.stated }}:
-    {% else %}
-      {{ agree(claim, "a sequence of %d rolls came twice" % claim.observed) }} That was
-    {% endif %}
-    {{ span(claim.stretches[0]) }}, and again {{ span(claim.stretches[1]) }}.
-    A repeat that long turns up in {{ claim.anywhere | games }}.
-  {% endif %}
-  {% if claimed and twins == [] %}
-    We also searched our other games for a long stretch of the same rolls, and found none.
-  {% endif %}
+  {{ agree(claim, event(claim)) }}
+  {% if claim.observed > 1 %}That was {{ where(claim) }}, and again {{ span(claim.stretches[1]) }}.{% endif %}
+
+  {% if claimed and twins == [] %}No other game of ours shares a long stretch with it.{% endif %}
+
   {% if game.doubled_rolls %}
     The record does show one seat rolling twice running, at roll {{ game.doubled_rolls[0] }}.
-  {% elif claimed and game.seats | length > 1 %}
+  {% elif long and claimed and game.seats | length > 1 %}
     Nobody rolled twice in one turn.
   {% endif %}
-"""
+"""  # noqa: E501
 UNANSWERED = """\
   **You asked about the same rolls coming again.**
   {{ no_order() }}
@@ -47,7 +42,8 @@ class RepeatClaim(ScannedClaim):
     kind = "repeat"
     pattern = f"(={STATED})?"
     forms = ("repeat",)
-    wording, unanswered_wording = WORDING, UNANSWERED
+    event, wording, unanswered_wording = EVENT, WORDING, UNANSWERED
+    marked = "the sequence that came twice"
     shown_by_twin = True
 
     @classmethod
@@ -70,7 +66,8 @@ class RepeatClaim(ScannedClaim):
     @classmethod
     def log_limits(cls, rolls: ScoredRolls) -> list[float]:
         """A roll with no forecast counts at the most that its chance could have been."""
-        rule, outcomes, came = rolls.rule, rolls.outcomes, rolls.came
+        rule, outcomes = rolls.rule, rolls.outcomes
+        came = rolls.forecasts[np.arange(len(outcomes)), outcomes]
         most = np.ones(len(rule.target))
         if rule.deck and rule.on_target:
             stock = rule.dice.ways * rule.deck.copies
@@ -84,11 +81,5 @@ class RepeatClaim(ScannedClaim):
         length = answer.observed or 0
         return others.whole().count(lambda runs: longest_repeats(runs.games)[:, 0] >= length)
 
-    @classmethod
-    def event(cls, answer: Answer, rolls: int) -> str:
-        size = int(answer.observed or 0)
-        return f"A sequence of {size} rolls came twice" if size > 1 else "No sequence came twice"
-
-    @classmethod
-    def highlight(cls, answer: Answer, rolls: list[Roll]) -> tuple[set[int], str]:
-        return answer.stretched_over(rolls), "the sequence that came twice"
+    def is_found(self, found: AlarmTopic, rule: Rule) -> bool:
+        return found.kind in ("repeat", "doubled") and found.direction == "many"

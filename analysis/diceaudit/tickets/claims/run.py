@@ -1,22 +1,22 @@
-"""What droughts and streaks share: both are runs of rolls that miss a total, or that hit it."""
+"""What droughts and streaks share: both are runs of rolls that miss some totals, or hit them."""
 
 import math
-from abc import abstractmethod
-from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from diceaudit.rules.base import Floats
-from diceaudit.stats.odds import Odds, Sampling, exact
+from diceaudit.stats.odds import exact
 from diceaudit.stats.odds.bounds import SMALLEST, WORTH_REFINING, ScoredRolls, log_chance
 from diceaudit.stats.odds.runs import Runs
 from diceaudit.stats.sums import Whole
-from diceaudit.tickets.claims.base import STATED, TOTAL, Claim, ScannedClaim
+from diceaudit.tickets.claims.base import STATED, TOTAL, Asker, Claim
 from diceaudit.tickets.claims.count import CountClaim
+from diceaudit.tickets.claims.scanned import ScannedClaim
 from diceaudit.tickets.game.examined import ExaminedGame
-from diceaudit.tickets.model import Answer, Chance, Peers
+from diceaudit.tickets.game.picked import Picked
+from diceaudit.tickets.model import Answer, Chance, Peers, Trend
 from diceaudit.tickets.stored.peers import OtherGames
 
 
@@ -24,20 +24,21 @@ class RunClaim(ScannedClaim):
     """Its features are each total's longest run."""
 
     pattern = f"(:{TOTAL})?(={STATED})?"
+    runs_on = True
     absent: ClassVar[bool]
     """Whether the run misses the total."""
 
     @classmethod
-    @abstractmethod
-    def odds(cls, game: ExaminedGame, answer: Answer, **question: Any) -> Odds:
-        """The calculator's answer, given the `length`, `rolls` and `sampling`."""
+    def trend(cls, game: ExaminedGame, picked: Picked) -> Trend | None:
+        """The rate that would be off, if such runs were a fault."""
+        return None
 
     @classmethod
     def lacking(cls, game: ExaminedGame) -> str | None:
         return None if game.layout.ordered else "order"
 
     def instead(self, lacking: str) -> Claim | None:
-        return None if self.total is None else CountClaim(self.total)
+        return None if self.total is None or lacking != "order" else CountClaim(self.total)
 
     @classmethod
     def longest(cls, runs: Runs) -> tuple[Whole, Whole]:
@@ -47,56 +48,91 @@ class RunClaim(ScannedClaim):
     def features(cls, game: ExaminedGame, runs: Runs) -> Whole:
         return cls.longest(runs)[0]
 
+    @classmethod
+    def families(cls, game: ExaminedGame, sets: NDArray[np.bool_] | None) -> Whole:
+        return game.alike(sets)
+
     def measure(self, game: ExaminedGame) -> Answer:
-        if self.total is None:
-            return self.run_of(game, self.ranks(game).most_striking())
-        return self.run_of(game, self.outcome(game))
+        picked = self.picked(game.rule)
+        return self.run_of(game, picked or Picked(game.rule, (self.ranks(game).most_striking(),)))
 
-    def run_of(self, game: ExaminedGame, outcome: int) -> Answer:
+    def run_of(self, game: ExaminedGame, picked: Picked) -> Answer:
         rule, layout, absent = game.rule, game.layout, self.absent
-        lengths, starts = self.longest(game.runs)
-        length, start = int(lengths[0, outcome]), int(starts[0, outcome])
+        length, start = (int(each[0, 0]) for each in self.longest(_alone(game, picked)))
 
-        own = noticed = None
-        if length and game.unbroken:
-            own = exact.run_chance(rule, outcome, length, layout.rolls, absent=absent)
+        noticed = None
         if length and game.has_exact_counts:
             first = layout.indexes[start] - 1
-            spread = exact.count_chances(rule, outcome, length, first, layout.players)
+            spread = exact.count_chances(rule, picked.chosen, length, first, layout.players)
             noticed = float(spread[0 if absent else length])
-        there = ((game.runs.games[:, start : start + length] == outcome) != absent).all(axis=1)
-        chances = self.chances(game, outcome, own)
+        there = (picked.mask[game.runs.games[:, start : start + length]] != absent).all(axis=1)
+        chances = self._run_chances(game, picked, length)
         as_noticed = game.chance(noticed, int(there.sum()))
         if noticed is None and as_noticed.value > chances["anywhere"].value:
             as_noticed = Chance(value=chances["anywhere"].value, method="bound")
         return self.found(
             length,
-            **game.naming(outcome),
-            expected=float(np.median(lengths[1:, outcome])),
+            **picked.naming,
+            expected=self._usual(game, picked),
             as_noticed=as_noticed if length else None,
             stretches=[game.stretch(start, length)] if length else [],
             still_open=absent and length > 0 and start + length == layout.rolls,
+            trend=self.trend(game, picked),
             **chances,
         )
 
+    def typical(self, game: ExaminedGame) -> Answer:
+        if picked := self.picked(game.rule):
+            chances = {"anywhere": None}
+            if self.stated:
+                chances = self._run_chances(game, picked, self.stated, supposed=True)
+            return self.found(None, **picked.naming, expected=self._usual(game, picked), **chances)
+        usual = float(np.median(self.ranks(game).values[1:].max(axis=1)))
+        anywhere = self.any_run_chance(game, self.stated) if self.stated else None
+        return self.found(None, anywhere, any_total=True, expected=usual, equally_striking=anywhere)
+
     @classmethod
-    def in_full_game(cls, game: ExaminedGame, answer: Answer, rolls: int) -> Chance | None:
-        if not answer.observed:
-            return None
-        game = replace(game, sample=game.rule.affordable(game.sound_games, rolls))
-        sampling = Sampling(game.seed, game.sound_games, game.layout.players)
-        odds = cls.odds(game, answer, length=int(answer.observed), rolls=rolls, sampling=sampling)
-        games = round(odds.value * (game.sound_games + 1))
-        return game.chance(odds.value if odds.exact else None, games)
+    def any_run_chance(cls, game: ExaminedGame, length: int) -> Chance:
+        return game.share(1 + int((cls.ranks(game).values[1:].max(axis=1) >= length).sum()))
+
+    @classmethod
+    def in_full_game(cls, answer: Answer, typical: ExaminedGame) -> Answer:
+        if not (length := int(answer.observed or 0)):
+            return answer
+        picked = Picked(typical.rule, answer.outcomes)
+        chances = cls._run_chances(typical, picked, length, supposed=True)
+        anywhere = cls.any_run_chance(typical, length) if answer.any_total else chances["anywhere"]
+        return answer.but(in_full_game=anywhere, odds=chances["equally_striking"])
+
+    def interest(self, game: ExaminedGame, asker: Asker) -> float:
+        picked = self.picked(game.rule)
+        if picked is None and self.absent:
+            return super().interest(game, asker)
+        return -float(self.longest(_alone(game, picked))[0].max())
+
+    def rarity(self, game: ExaminedGame, asker: Asker) -> tuple[float, ...]:
+        """A player remembers the longest, and not the rarest for the length of its game."""
+        return (self.interest(game, asker),)
+
+    @classmethod
+    def _usual(cls, game: ExaminedGame, picked: Picked) -> float:
+        return float(np.median(cls.ranks(game, picked).values[1:, picked.column]))
+
+    @classmethod
+    def _run_chances(
+        cls, game: ExaminedGame, picked: Picked, length: int, supposed: bool = False
+    ) -> dict[str, Any]:
+        own, rolls = None, game.layout.rolls
+        if length and game.unbroken:
+            own = exact.run_chance(game.rule, picked.chosen, length, rolls, absent=cls.absent)
+        return cls.chances(game, picked.column, own, picked, length if supposed else None)
 
     @classmethod
     def peers(cls, game: ExaminedGame, answer: Answer, others: OtherGames) -> Peers | None:
-        def had_it(runs: Runs) -> NDArray[np.bool_]:
-            lengths = cls.longest(runs)[0]
-            longest = lengths.max(axis=1) if answer.any_total else lengths[:, answer.outcome]
-            return np.asarray(longest >= (answer.observed or 0))
-
-        return others.whole().count(had_it)
+        sets = None if answer.any_total else Picked(game.rule, answer.outcomes).mask[None]
+        return others.whole().count(
+            lambda runs: cls.longest(runs.of(sets))[0].max(axis=1) >= (answer.observed or 0)
+        )
 
     @classmethod
     def log_limits(cls, rolls: ScoredRolls) -> Floats:
@@ -111,6 +147,12 @@ class RunClaim(ScannedClaim):
             if chance is not None:
                 logs[outcome] = log_chance(chance)
         return logs
+
+
+def _alone(game: ExaminedGame, picked: Picked | None) -> Runs:
+    """The game without the sound ones."""
+    runs = Runs(game.outcomes[None], len(game.rule.target), game.layout.breaks)
+    return runs.of(picked.mask[None]) if picked else runs
 
 
 def _largest_run_sums(values: Floats, goes_on: NDArray[np.bool_]) -> Floats:

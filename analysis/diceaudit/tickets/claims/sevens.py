@@ -2,38 +2,31 @@
 
 import numpy as np
 
-from diceaudit import wording
 from diceaudit.rules.base import Floats
 from diceaudit.stats.odds.bounds import ScoredRolls, rate_limits
 from diceaudit.stats.odds.runs import Outcomes, Runs
 from diceaudit.stats.sevens import sevens_by_seat
 from diceaudit.stats.sums import Whole
-from diceaudit.tickets.claims.base import (
-    SEAT,
-    Claim,
-    ScannedClaim,
-)
+from diceaudit.tickets.claims.base import SEAT, Claim, trend_of
 from diceaudit.tickets.claims.count import CountClaim
+from diceaudit.tickets.claims.scanned import ScannedClaim
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.model import Answer, Peers, Roll
 from diceaudit.tickets.stored.peers import OtherGames
 
-WORDING = """\
-  {% set shown = "%s rolled %d of the %s" % (who(claim.seat), claim.observed, claim.out_of | counted("seven")) %}
-  {% if claim.out_of == 0 %}
-    **You asked who rolled the sevens.** The record has none at all.
-  {% elif claim.borne_out is false %}
-    **You asked who rolled the sevens.** In the record, {{ shown }}, where an even share would be
-    {{ average(claim.expected) }}.
-  {% else %}
-    {{ agree(claim, "the sevens fell unevenly") if claim.borne_out }}
-    {{ (shown | capitalised) ~ "." if claim.borne_out else agree(claim, shown) }}
-    An even share would be {{ average(claim.expected) }}.
-    That seat gets so far over its share in {{ claim.anywhere | games }}, and someone at the table
-    does in {{ claim.equally_striking | games }}.
+EVENT = """\
+  {% if claim.out_of %}{{ who(claim.seat) }} rolled {{ claim.observed }} of the {{ claim.out_of | counted("seven") }}
+  {% else %}there were no sevens at all
   {% endif %}
-  {% if claim.out_of and seat and seat != claim.seat %}
-    You rolled {{ rolls | selectattr("seat", "eq", seat) | selectattr("total", "eq", 7) | list | length }} of the sevens.
+"""  # noqa: E501
+WORDING = """\
+  {{ agree(claim, event(claim)) }}
+  {% if claim.out_of %}
+    An even share would be {{ average(claim.expected) }}.
+    {% if seat and seat != claim.seat and whose == "table" and claim.game_id == game.id %}
+      You rolled {{ rolls | selectattr("seat", "eq", seat) | selectattr("total", "eq", 7) | list | length }}.
+    {% endif %}
+    {% if long %}That seat gets so far over its share in {{ odds(claim.anywhere) }}.{% endif %}
   {% endif %}
 """  # noqa: E501
 UNANSWERED = """\
@@ -51,7 +44,9 @@ class SevensClaim(ScannedClaim):
     pattern = f"(:{SEAT})?"
     forms = ("sevens",)
     forms_with_seat = ("sevens:2",)
-    wording, unanswered_wording = WORDING, UNANSWERED
+    event, wording, unanswered_wording = EVENT, WORDING, UNANSWERED
+    marked = "the sevens that {{ who(claim.seat) }} rolled"
+    of_table = True
 
     @classmethod
     def lacking(cls, game: ExaminedGame) -> str | None:
@@ -76,24 +71,24 @@ class SevensClaim(ScannedClaim):
         rollers, turns = game.layout.rollers, _turns(game)
         place = self.ranks(game).most_striking() if self.seat is None else rollers.index(self.seat)
         (sevens,) = _sevens(game, game.outcomes[None])
-        every = int(sevens.sum())
+        every, seven = int(sevens.sum()), 7 - game.rule.dice.lowest
+        due = turns[place] * game.runs.counts[1:, seven].mean() / game.layout.rolls
+        watch = {"outcomes": (seven,), "when": f"seat = {rollers[place]}"}
         return self.found(
             int(sevens[place]),
             seat=rollers[place],
             out_of=every,
             expected=float(every * turns[place] / turns.sum()),
+            trend=trend_of(sevens[place], due, int(turns[place]), game.layout.rolls, **watch),
             **self.chances(game, place),
         )
-
-    def borne_out(self, answer: Answer) -> bool | None:
-        return (answer.observed or 0) - (answer.expected or 0) >= 1
 
     @classmethod
     def log_limits(cls, rolls: ScoredRolls) -> Floats:
         theirs = np.array(rolls.layout.seats)[rolls.scored, None] == rolls.layout.rollers
         seven = [7 - rolls.rule.dice.lowest]
         hits, chances = rolls.hits[:, seven] & theirs, rolls.chances[:, seven] * theirs
-        return rate_limits(hits, chances, theirs.sum(axis=0))
+        return rate_limits(hits.sum(axis=0), chances.sum(axis=0), theirs.sum(axis=0))
 
     @classmethod
     def peers(cls, game: ExaminedGame, answer: Answer, others: OtherGames) -> Peers | None:
@@ -108,14 +103,8 @@ class SevensClaim(ScannedClaim):
         return others.of_which(int(((most >= observed) & as_large).sum()))
 
     @classmethod
-    def event(cls, answer: Answer, rolls: int) -> str:
-        every = wording.count(answer.out_of or 0, "seven")
-        return f"Seat {answer.seat} rolled {answer.observed} of {every}"
-
-    @classmethod
-    def highlight(cls, answer: Answer, rolls: list[Roll]) -> tuple[set[int], str]:
-        marked = {roll.roll for roll in rolls if (roll.total, roll.seat) == (7, answer.seat)}
-        return marked, f"the sevens of seat {answer.seat}"
+    def highlight(cls, answer: Answer, rolls: list[Roll]) -> set[int]:
+        return {roll.roll for roll in rolls if (roll.total, roll.seat) == (7, answer.seat)}
 
 
 def _sevens(game: ExaminedGame, games: Outcomes) -> Whole:

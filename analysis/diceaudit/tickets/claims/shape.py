@@ -4,38 +4,37 @@ import math
 
 import numpy as np
 
-from diceaudit import wording
+from diceaudit.rules import Rule
 from diceaudit.rules.base import Floats
 from diceaudit.stats.histogram_error import histogram_error
 from diceaudit.stats.odds.bounds import ScoredRolls
 from diceaudit.stats.odds.runs import Runs
+from diceaudit.stats.odds.scores import NORMAL_RANGE
 from diceaudit.stats.sums import Whole
-from diceaudit.tickets.claims.base import (
-    ScannedClaim,
-)
-from diceaudit.tickets.game.examined import NORMAL_RANGE, ExaminedGame
-from diceaudit.tickets.model import Answer, Peers
+from diceaudit.tickets.claims.scanned import ScannedClaim
+from diceaudit.tickets.game.examined import ExaminedGame
+from diceaudit.tickets.model import AlarmTopic, Answer, Peers
 from diceaudit.tickets.stored.peers import OtherGames
 
 ERROR_STEPS = 10**9
 """Histogram errors are rounded to whole steps, so that equal errors tie."""
 
-WORDING = """\
-  {% if claim.borne_out is false %}
-    **You asked about the shape of the dice chart.** This one is no more uneven than most.
-  {% else %}
-    {{ agree(claim, "the dice chart is " ~ ("more uneven than most" if claim.chance < 0.5 else "no more uneven than most")) }}
-  {% endif %}
-  To make it perfect, about {{ (claim.observed * game.rolls) | number }} of the
-  {{ game.rolls | counted("roll") }} would have to land on other numbers. In a typical game it is
-  {{ (claim.expected * game.rolls) | number }}. A chart this uneven comes up in {{ claim.anywhere | games }}.
+EVENT = """\
+  a perfect chart would need {{ (claim.observed * claim.rolls) | round | int | counted("roll") }} moved
 """  # noqa: E501
+WORDING = """\
+  {{ agree(claim, "the dice chart is " ~ ("unusually uneven" if claim.chance < 0.05
+     else "more uneven than most" if claim.chance < 0.4 else "no more uneven than most")) }}
+  To make it perfect, about {{ (claim.observed * claim.rolls) | number }} of the
+  {{ claim.rolls | counted("roll") }} would have to land on other numbers. Typically it is
+  {{ (claim.expected * claim.rolls) | number }}.
+"""
 
 
 class ShapeClaim(ScannedClaim):
     kind = "shape"
     forms = ("shape",)
-    wording = WORDING
+    event, wording = EVENT, WORDING
 
     @classmethod
     def features(cls, game: ExaminedGame, runs: Runs) -> Whole:
@@ -55,13 +54,13 @@ class ShapeClaim(ScannedClaim):
     @classmethod
     def log_limits(cls, rolls: ScoredRolls) -> list[float]:
         """The forecast against a Dirichlet mixture, better for one game than the audit's."""
-        target, counts = rolls.rule.target, rolls.hits.sum(axis=0)
+        target, counts = rolls.rule.target, rolls.counts
         prior = target * len(target)
         mixture = math.lgamma(prior.sum()) - math.lgamma(prior.sum() + counts.sum())
         mixture += sum(
             math.lgamma(a + n) - math.lgamma(a) for a, n in zip(prior, counts, strict=True)
         )
-        return [float(np.log(rolls.chances[rolls.hits]).sum()) - mixture]
+        return [float(rolls.times @ np.log(rolls.chances[rolls.hits])) - mixture]
 
     @classmethod
     def peers(cls, game: ExaminedGame, answer: Answer, others: OtherGames) -> Peers | None:
@@ -72,10 +71,8 @@ class ShapeClaim(ScannedClaim):
     def cites_peers(cls, answer: Answer) -> bool:
         return True
 
-    @classmethod
-    def event(cls, answer: Answer, rolls: int) -> str:
-        misplaced = round((answer.observed or 0) * rolls)
-        return f"A perfect chart would need {wording.count(misplaced, 'roll')} moved"
+    def is_found(self, found: AlarmTopic, rule: Rule) -> bool:
+        return found.kind == "count"
 
 
 def _errors(game: ExaminedGame, runs: Runs) -> Floats:

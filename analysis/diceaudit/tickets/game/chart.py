@@ -4,7 +4,8 @@ import numpy as np
 
 from diceaudit.rules.totals import shown_totals
 from diceaudit.tickets.game.examined import ExaminedGame, count_ranges
-from diceaudit.tickets.model import Bar, Steps
+from diceaudit.tickets.game.pool import RollPool
+from diceaudit.tickets.model import Bar, Steps, Whose
 
 MOST_STEP_CELLS = 40_000
 
@@ -12,7 +13,7 @@ MOST_STEP_CELLS = 40_000
 def final_chart(game: ExaminedGame) -> list[Bar]:
     counts, rule = game.runs.counts, game.rule
     low, high = game.normal_counts
-    upcoming = _forecast(game, game.layout.rolls)
+    upcoming = game.forecast(game.layout.rolls)
     expected = game.layout.rolls * rule.target if rule.on_target else counts[1:].mean(axis=0)
     return [
         Bar(
@@ -25,6 +26,20 @@ def final_chart(game: ExaminedGame) -> list[Bar]:
         )
         for outcome, total in enumerate(shown_totals(rule.dice))
     ]
+
+
+def pooled_chart(pool: RollPool, whose: Whose) -> list[Bar]:
+    rolls, bars = pool.side(whose) & pool.scored, []
+    totals = shown_totals(pool.dice)
+    for total, alone in zip(totals, np.eye(len(totals), dtype=np.bool_), strict=True):
+        spread = pool.count_spread(alone, rolls) or pool.event(alone)[rolls].spread
+        count, (low, high) = int(alone[pool.outcomes[rolls]].sum()), spread.normal
+        bars.append(
+            Bar(
+                total=total, count=count, expected=spread.mean, low=low, high=high, next_chance=None
+            )
+        )
+    return bars
 
 
 def chart_steps(game: ExaminedGame) -> Steps | None:
@@ -44,10 +59,5 @@ def chart_steps(game: ExaminedGame) -> Steps | None:
     return Steps(
         low=limits[0].tolist(),
         high=limits[1].tolist(),
-        next_chances=[_forecast(game, roll) for roll in range(rolls + 1)],
+        next_chances=[game.forecast(roll) for roll in range(rolls + 1)],
     )
-
-
-def _forecast(game: ExaminedGame, after: int) -> list[float] | None:
-    chances = game.replay.chances[after]
-    return chances.tolist() if chances.any() else None

@@ -1,28 +1,30 @@
 """One game under its rule, with the calculations that every part of a ticket draws on."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from diceaudit.rolls.chosen import random_rolls_of
 from diceaudit.rolls.games import Game
 from diceaudit.rules import Rule
+from diceaudit.rules.base import Floats
 from diceaudit.rules.dealing import counts_fit, rolls_fit
 from diceaudit.rules.replay import IMPOSSIBLE, Replay
-from diceaudit.rules.totals import result_shown, shown, shown_totals
+from diceaudit.rules.totals import result_shown, shown
+from diceaudit.stats.odds.bounds import ScoredRolls
 from diceaudit.stats.odds.exact import is_exact
 from diceaudit.stats.odds.forecasts import replay_and_next
 from diceaudit.stats.odds.layout import Layout, play_like, reference_size
 from diceaudit.stats.odds.ranking import RESOLVED, FeatureRanks
 from diceaudit.stats.odds.runs import Outcomes, Runs
+from diceaudit.stats.odds.scores import NORMAL_RANGE
 from diceaudit.stats.sums import Whole
 from diceaudit.tickets.game.income import GameIncome, game_income
-from diceaudit.tickets.model import Chance, Forbidden, GameSummary, Roll, Stretch
+from diceaudit.tickets.model import Chance, Forbidden, GameSummary, Roll, Stretch, Whose
 
-NORMAL_RANGE = (0.025, 0.975)
 TOO_RARE_TO_SIMULATE = 2 * RESOLVED
 """Seen in fewer than `RESOLVED` simulated games, an event is reported as rarer than this many."""
 
@@ -34,11 +36,29 @@ class ExaminedGame:
     seed: int
     sample: int | None = None
     """How many sound games to compare with, if not the usual number."""
+    whose: Whose = "table"
+    followed: Floats | None = field(default=None, kw_only=True)
+    """`forecasts`, if they are known already."""
+
+    @property
+    def table(self) -> "ExaminedGame":
+        """The game with everybody's rolls."""
+        return self
+
+    @cached_property
+    def _random(self) -> Game:
+        return random_rolls_of(self.played)
 
     @cached_property
     def record(self) -> Game:
-        """Without the chosen rolls, which have no odds."""
-        return random_rolls_of(self.played)
+        """Without the chosen rolls, which have no odds, and in a session without seats."""
+        return replace(self._random, seats=None) if self.played.seatless else self._random
+
+    @cached_property
+    def rollers(self) -> Whole:
+        """Each roll's seat, or in a session the number of who rolled; 0 where unknown."""
+        seats = self._random.seats
+        return np.zeros(len(self.outcomes), np.int64) if seats is None else np.asarray(seats, int)
 
     @cached_property
     def numbers(self) -> Whole:
@@ -59,6 +79,19 @@ class ExaminedGame:
         """One entry longer than the game: see `replay_and_next`."""
         return replay_and_next(self.rule, self.record)
 
+    @cached_property
+    def forecasts(self) -> Floats:
+        """By roll and outcome, and lastly for the roll to come; zero where there is none."""
+        return self.replay.chances if self.followed is None else self.followed
+
+    def forecast(self, after: int) -> list[float] | None:
+        chances = self.forecasts[after]
+        return chances.tolist() if chances.any() else None
+
+    @cached_property
+    def scored(self) -> ScoredRolls | None:
+        return ScoredRolls.of(self.rule, self.layout, self.outcomes, self.forecasts[:-1])
+
     @property
     def sound_games(self) -> int:
         return self.sample or reference_size(self.rule, self.layout.rolls)
@@ -72,14 +105,16 @@ class ExaminedGame:
         return Runs(np.vstack([self.outcomes, sound]), len(self.rule.target), self.layout.breaks)
 
     @cached_property
-    def ranks(self) -> dict[str, FeatureRanks]:
-        """By kind of claim. Each fills its own on first use."""
+    def ranks(self) -> dict[object, FeatureRanks]:
+        """By kind of claim and set of totals. Each fills its own on first use."""
         return {}
 
     @cached_property
     def income(self) -> GameIncome | None:
         """None where the record has no board."""
-        return game_income(self.rule, self.record, self.sound_games, self.seed)
+        if self.record.positions is None:
+            return None
+        return game_income(self.rule, self.record, self.runs.games[1:])
 
     @property
     def seats(self) -> list[int]:
@@ -96,9 +131,12 @@ class ExaminedGame:
         """Whether a count over any stretch of the record has exact odds."""
         return is_exact(self.rule) and (self.rule.memoryless or not self.layout.midway)
 
-    def naming(self, outcome: int) -> dict[str, Any]:
-        """An answer's `total` and `outcome`."""
-        return {"total": shown_totals(self.rule.dice)[outcome], "outcome": outcome}
+    def alike(self, sets: NDArray[np.bool_] | None) -> Whole:
+        """By total, or by set of totals: a number that is shared by those with the same odds."""
+        shares = self.rule.target if sets is None else sets @ self.rule.target
+        if not self.rule.on_target:
+            return np.arange(len(shares))
+        return np.unique(np.log(shares).round(9), return_inverse=True)[1]
 
     def stretch(self, start: int, length: int) -> Stretch:
         """`start` counts recorded rolls from 0."""
@@ -106,7 +144,7 @@ class ExaminedGame:
 
     def chance(self, exact: float | None, games: int) -> Chance:
         """The exact chance where there is one, else the `share` of `games`."""
-        return self.share(games) if exact is None else Chance(value=exact, method="exact")
+        return self.share(games) if exact is None else Chance.of(exact)
 
     def share(self, games: int) -> Chance:
         """The chance of what `games` of the games in `runs` hold, this one among them."""

@@ -8,8 +8,8 @@ from diceaudit.rolls.arrays import Rolls
 from diceaudit.rolls.games import Game, to_table
 from diceaudit.rules import Rule
 from diceaudit.rules.base import Floats
-from diceaudit.rules.engine import play_totals
 from diceaudit.stats.income import Income, income_by_roll, luck_by_game
+from diceaudit.stats.odds.runs import Outcomes
 from diceaudit.stats.sums import Whole
 from diceaudit.tickets.model import IncomePath, SeatCards
 
@@ -36,16 +36,14 @@ class GameIncome:
         )
 
 
-def game_income(rule: Rule, record: Game, games: int, seed: int) -> GameIncome | None:
-    """Each seat is ranked among `games` sound games on the same board."""
-    if record.positions is None:
-        return None
+def game_income(rule: Rule, record: Game, sound: Outcomes) -> GameIncome | None:
+    """Each seat is ranked among the `sound` games, played on the same board."""
     rolls = Rolls(to_table([record]))
     income = income_by_roll(rule, rolls)
     luck = luck_by_game(rolls, income)
     if not luck.seated.any():
         return None
-    worse = shares_doing_worse(rule, income, games, np.random.default_rng([seed, 2]))
+    worse, games = shares_doing_worse(income, sound), len(sound)
     seats = {
         seat + 1: SeatCards(
             seat=seat + 1,
@@ -61,17 +59,24 @@ def game_income(rule: Rule, record: Game, games: int, seed: int) -> GameIncome |
     return GameIncome(rolls.numbers.astype(np.int64), income, seats)
 
 
-def shares_doing_worse(rule: Rule, income: Income, games: int, rng: np.random.Generator) -> Floats:
-    """By seat, the share of `games` fresh games of the rule that pay less from the same positions.
+def shortfall_score(rule: Rule, record: Game, seat: int) -> float:
+    """The seat's luck in rough standard deviations, which needs no simulation."""
+    rolls = Rolls(to_table([record]))
+    luck = luck_by_game(rolls, income_by_roll(rule, rolls))
+    if seat > luck.seated.shape[1] or not luck.seated[0, seat - 1]:
+        return np.inf
+    return float(luck.total[0, seat - 1] / np.sqrt(luck.independent_variance[0, seat - 1] + 1))
+
+
+def shares_doing_worse(income: Income, sound: Outcomes) -> Floats:
+    """By seat, the share of the `sound` games that pay less from the same positions.
 
     `income` is that of one game. Games that pay the same count as half.
     """
     paid = income.positions.paid
-    rolls, seats, _ = paid.shape
-    totals = play_totals(rule, np.full(games, rolls), seats, rng).reshape(games, rolls)
-    received = np.zeros((games, seats), np.int64)
-    for roll in range(rolls):
-        received += paid[roll].T[totals[:, roll] - rule.dice.lowest]
+    received = np.zeros((len(sound), paid.shape[1]), np.int32)
+    for table, outcomes in zip(paid, sound.T.copy(), strict=True):
+        received += table.T.copy().take(outcomes, axis=0)
     return np.asarray(
         (np.sign(income.received.sum(axis=0, dtype=np.int64) - received) + 1).mean(axis=0) / 2
     )

@@ -5,14 +5,17 @@ import re
 from collections.abc import Sequence
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pyarrow as pa
 
+from diceaudit import wording
 from diceaudit.errors import InputError
+from diceaudit.rules import Dice
 from diceaudit.tickets.claims.registry import parse_claim
 from diceaudit.tickets.intake.request import TicketRequest
+from diceaudit.tickets.model import Whose
 
 _ROLLS = "text such as '6 8 7', a sequence of totals or of pairs, or a table of one game"
 _COUNTS = "text such as '1 3 5', or a sequence with a count for each total, lowest first"
@@ -28,9 +31,15 @@ def read_request(
     seat: object = None,
     players: object = None,
     excerpt: object = False,
+    whose: Any = None,
+    die: object = None,
+    long: object = False,
 ) -> TicketRequest:
-    if not isinstance(excerpt, bool | np.bool_):
-        raise _wrong("excerpt", "True or False", excerpt)
+    for name, flag in (("excerpt", excerpt), ("long", long)):
+        if not isinstance(flag, bool | np.bool_):
+            raise _wrong(name, "True or False", flag)
+    if whose is not None and repr(whose) not in map(repr, get_args(Whose)):
+        raise _wrong("whose", wording.listing(get_args(Whose), "or"), whose)
     if claims is None or isinstance(claims, str):
         claims = () if claims is None else (claims,)
     written = _listed("claims", claims, "a claim such as 'drought:6', or a sequence of them")
@@ -47,6 +56,9 @@ def read_request(
         seat=_whole("seat", seat),
         players=_whole("players", players),
         excerpt=bool(excerpt),
+        whose=whose,
+        dice=None if die is None else str(Dice.parse(str(_text("die", die)))),
+        long=bool(long),
     )
 
 

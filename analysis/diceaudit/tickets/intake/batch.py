@@ -11,12 +11,24 @@ from diceaudit.finding import to_json
 from diceaudit.report.document import Column, Table
 from diceaudit.report.spreadsheet import to_csv
 from diceaudit.sources.listing import listed_rows
+from diceaudit.tickets.claims.registry import claims_in
 from diceaudit.tickets.files import safe_name, save
 from diceaudit.tickets.model import Ticket
 from diceaudit.tickets.result import TicketResult
 
 SOURCES = ("game", "player", "rolls", "counts")
-COLUMNS = ("ticket", *SOURCES, "claim", "rule", "seat", "players", "excerpt")
+COLUMNS = (
+    "ticket",
+    *SOURCES,
+    "claim",
+    "rule",
+    "seat",
+    "players",
+    "excerpt",
+    "whose",
+    "die",
+    "long",
+)
 ALIASES = {
     "game_id": "game",
     "player_id": "player",
@@ -49,7 +61,7 @@ class BatchOutcome:
     @classmethod
     def of(cls, row: BatchRow, result: TicketResult, stem: Path) -> Self:
         """Keeps the findings only, so that a long batch does not hold every drawn page."""
-        return cls(row, result._findings, stem.name)
+        return cls(row, result._findings.model_copy(update={"steps": None}), stem.name)
 
     def to_dict(self) -> dict[str, Any]:
         found = json.loads(to_json(self.findings)) if self.findings else {"error": self.problem}
@@ -57,7 +69,9 @@ class BatchOutcome:
 
 
 def read_batch(file: Path) -> list[BatchRow]:
-    lines = listed_rows(file, lambda cells: any(_name(cell) in SOURCES for cell in cells))
+    lines = listed_rows(
+        file, lambda cells: any(_name(cell) in (*SOURCES, "claim") for cell in cells)
+    )
     names = _column_names(file, next((cells for _, cells in lines), []))
     rows = [
         BatchRow(
@@ -89,7 +103,7 @@ def _column_names(file: Path, header: list[str]) -> list[str]:
             advice := did_you_mean(name, [c for c in near if _alike(c, name)])
         ):
             raise InputError(f"{file} has a column {name!r}.{advice} {accepted}")
-    if not set(names) & set(SOURCES):
+    if not set(names) & {*SOURCES, "claim"}:
         raise InputError(f"{file} needs a header with game, player, rolls or counts. {accepted}")
     return [name if name in COLUMNS else "" for name in names]
 
@@ -103,18 +117,21 @@ def row_arguments(row: BatchRow, rule: str | None) -> dict[str, Any]:
     cells = row.cells
     if row.overflows:
         raise InputError("It has more cells than the header. Put quotes round a cell with commas.")
-    excerpt = cells.get("excerpt", "no").lower()
-    if excerpt not in (*YES, *NO):
-        raise InputError(f"excerpt is {excerpt!r}. Write yes or no, or leave it blank.")
+    flags = {name: cells.get(name, "no").lower() for name in ("excerpt", "long")}
+    for name, flag in flags.items():
+        if flag not in (*YES, *NO):
+            raise InputError(f"{name} is {flag!r}. Write yes or no, or leave it blank.")
     for name in ("seat", "players"):
         if not re.fullmatch("[0-9]{1,9}", cells.get(name, "1")):
             raise InputError(f"{name} is {cells[name]!r}. Write a whole number, or leave it blank.")
     return {
         **{name: cells.get(name) for name in SOURCES},
         **{name: int(cells[name]) for name in ("seat", "players") if name in cells},
-        "claims": re.findall(r"[^\s,;]+", cells.get("claim", "")),
+        "claims": claims_in(cells.get("claim", "")),
         "rule": cells.get("rule", rule),
-        "excerpt": excerpt in YES,
+        "whose": cells["whose"].lower() if "whose" in cells else None,
+        "die": cells.get("die"),
+        **{name: flag in YES for name, flag in flags.items()},
     }
 
 

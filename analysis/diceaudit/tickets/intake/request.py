@@ -1,11 +1,11 @@
 """What a ticket asks: the evidence to start from, and what the player claims."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from diceaudit.errors import InputError
 from diceaudit.rules import MAX_SEATS
 from diceaudit.tickets.claims.base import Claim
+from diceaudit.tickets.model import Source, Whose
 
 
 @dataclass(frozen=True)
@@ -20,13 +20,18 @@ class TicketRequest:
     seat: int | None = None
     players: int | None = None
     excerpt: bool = False
+    whose: Whose | None = None
+    dice: str | None = None
+    """In their one spelling, such as `d20`."""
+    long: bool = False
 
     def __post_init__(self) -> None:
         stored = self.game is not None or self.player is not None
-        if stored + (self.rolls is not None) + (self.counts is not None) != 1:
+        sources = stored + (self.rolls is not None) + (self.counts is not None)
+        if sources > 1 or not (sources or self.claims):
             raise InputError(
                 "Start from one of --game ID, --player ID, --rolls TEXT or --counts TEXT. "
-                "Only --game and --player go together."
+                "Only --game and --player go together. With no record, give a --claim."
             )
         if stored and (self.excerpt or self.players is not None):
             raise InputError("--excerpt and --players describe pasted --rolls or --counts only.")
@@ -40,12 +45,14 @@ class TicketRequest:
                 raise InputError(f"--{name} is empty or not valid text. Give the id as recorded.")
 
     @property
-    def source(self) -> Literal["game", "player", "rolls", "counts"]:
+    def source(self) -> Source:
         if self.game is not None:
             return "game"
         if self.player is not None:
             return "player"
-        return "counts" if self.rolls is None else "rolls"
+        if self.rolls is not None:
+            return "rolls"
+        return "none" if self.counts is None else "counts"
 
 
 def _is_text(value: str) -> bool:

@@ -1,6 +1,7 @@
 """A game that came with the ticket: pasted rolls, pasted counts, or a table in memory."""
 
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,14 +11,15 @@ import pyarrow as pa
 from diceaudit.config import Settings
 from diceaudit.errors import InputError
 from diceaudit.rolls.event_die import without_series
-from diceaudit.rolls.games import Game, from_table
+from diceaudit.rolls.games import from_table
 from diceaudit.rules import Rule, parse_rule, rule_name
 from diceaudit.rules.replay import IMPOSSIBLE
 from diceaudit.sources.fit import misfits
 from diceaudit.sources.modes import resolve_rule
-from diceaudit.sources.pasted import MAX_ROLLS, parse_counts, parse_rolls, rolls_form
+from diceaudit.sources.pasted import MAX_ROLLS, Pasted, parse_counts, parse_rolls, rolls_form
 from diceaudit.stats.odds.forecasts import pasted_game, replay_and_next
-from diceaudit.tickets.game.sessions import as_examined
+from diceaudit.tickets.game.examined import ExaminedGame
+from diceaudit.tickets.game.views import FULL_GAME, ManyCounts, typical_game
 from diceaudit.tickets.intake.request import TicketRequest
 
 _TABLE = "The table of rolls"
@@ -25,18 +27,26 @@ _TABLE = "The table of rolls"
 
 @dataclass(frozen=True)
 class SuppliedGame:
-    record: Game
+    game: ExaminedGame
     """It has no id, which is how the rest of a ticket tells it from a stored game."""
-    rule: Rule
     rule_assumed: bool
     notes: tuple[str, ...] = ()
 
 
 def supplied_game(request: TicketRequest, settings: Settings) -> SuppliedGame:
-    resolved = resolve_rule(None, {}, request.rule, settings.rule)
-    rule = parse_rule(str(resolved.rule))
-    if request.rolls is None:
-        record = pasted_game(parse_counts(str(request.counts), rule.dice), request.players)
+    """With no record, a typical game stands in."""
+    rule, assumed = _rule(request, settings)
+    if request.source == "none":
+        longest = max(claim.stated or 0 for claim in request.claims)
+        if longest > MAX_ROLLS:
+            raise InputError(f"With no record, a claim's figure can be at most {MAX_ROLLS:,}.")
+        game = typical_game(rule, settings.seed, max(FULL_GAME, longest), request.players or 0)
+        return SuppliedGame(game, assumed)
+    if request.counts is not None:
+        counts = np.array(parse_counts(request.counts, rule.dice))
+        if counts.sum() > MAX_ROLLS:
+            return _said_of(ManyCounts.of(rule, counts, settings.seed), request, assumed)
+        record = pasted_game(Pasted(np.repeat(rule.dice.totals, counts).tolist()), request.players)
         record = replace(record, ordered=False, seats=None)
     elif isinstance(request.rolls, str):
         record = pasted_game(parse_rolls(request.rolls, rule.dice), request.players)
@@ -46,15 +56,42 @@ def supplied_game(request: TicketRequest, settings: Settings) -> SuppliedGame:
         raise InputError(f"--rolls holds no rolls. {rolls_form(rule.dice)}")
     # What a backgammon player pastes is mostly a run of doubles, from the middle of a game.
     midway = request.excerpt or bool(
-        rule.after_opening and replay_and_next(rule, record).status[0] == IMPOSSIBLE
+        rule.after_opening
+        and (request.whose or replay_and_next(rule, record).status[0] == IMPOSSIBLE)
     )
-    return SuppliedGame(replace(record, starts_midway=midway), rule, resolved.assumed)
+    game = ExaminedGame(rule, replace(record, starts_midway=midway), settings.seed)
+    return _said_of(game, request, assumed)
+
+
+def _rule(request: TicketRequest, settings: Settings) -> tuple[Rule, bool]:
+    resolved = resolve_rule(None, {}, request.rule, settings.rule)
+    rule = parse_rule(str(resolved.rule))
+    if request.dice in (None, str(rule.dice)):
+        return rule, resolved.assumed
+    if request.rule:
+        raise InputError(f"{request.rule} has {rule.dice}, not {request.dice}. Leave one out.")
+    return parse_rule(str(request.dice)), False
+
+
+def _said_of(
+    game: ExaminedGame, request: TicketRequest, assumed: bool, notes: Sequence[str] = ()
+) -> SuppliedGame:
+    """Rolls that come with no seats are all of the side that they are said to be of."""
+    if request.whose in ("mine", "others") and not game.layout.rollers:
+        if not (game.rule.after_opening or game.rule).memoryless:
+            raise InputError(
+                f"Under {rule_name(game.rule)}, one side's odds depend on the other rolls. Paste "
+                "them all, with --players N and the player's --seat N."
+            )
+        game = replace(game, whose=request.whose)
+    return SuppliedGame(game, assumed, tuple(notes))
 
 
 def _from_table(request: TicketRequest, given: Rule, settings: Settings) -> SuppliedGame:
     row, notes = _read_one_game(request.rolls, given, settings)
-    record = as_examined(next(from_table(row)))
-    resolved = resolve_rule(record.mode, settings.modes, request.rule, settings.rule)
+    record = next(from_table(row))
+    named = rule_name(given) if request.rule or request.dice else None
+    resolved = resolve_rule(record.mode, settings.modes, named, settings.rule)
     if resolved.rule is None:
         raise InputError(f"{_TABLE} cannot be used. {resolved.reason}")
     if request.rule and resolved.rule != rule_name(given):
@@ -65,13 +102,13 @@ def _from_table(request: TicketRequest, given: Rule, settings: Settings) -> Supp
     if not 0 < rolls <= MAX_ROLLS:
         raise InputError(f"{_TABLE} has {rolls:,} rolls, and a ticket needs 1 to {MAX_ROLLS:,}.")
     if request.players:
-        if record.seats is not None:
+        if record.seats is not None and not record.seatless:
             raise InputError(f"{_TABLE} says who rolled. Leave out players.")
         turns = np.arange(rolls) if record.indexes is None else np.asarray(record.indexes) - 1
         seats = turns % request.players + 1 if record.ordered else None
-        record = replace(record, seats=seats, players=request.players)
+        record = replace(record, seats=seats, players=request.players, seatless=False)
     record = replace(record, game_id="", starts_midway=record.starts_midway or request.excerpt)
-    return SuppliedGame(record, rule, resolved.assumed, tuple(notes))
+    return _said_of(ExaminedGame(rule, record, settings.seed), request, resolved.assumed, notes)
 
 
 def _read_one_game(frame: object, rule: Rule, settings: Settings) -> tuple[pa.Table, list[str]]:

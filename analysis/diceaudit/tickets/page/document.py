@@ -69,9 +69,9 @@ def _dice(ticket: Ticket, say: Say) -> list[Block]:
     if not ticket.rolls:
         return [chart, counts]
     rolls = roll_table(ticket, say)
-    if ticket.steps is None:
+    if (steps := ticket.steps and ticket.steps()) is None:
         return [chart, counts, rolls]
-    return [stepper(ticket, ticket.steps, say, chart, counts, rolls)]
+    return [stepper(ticket, steps, say, chart, counts, rolls)]
 
 
 def _paragraphs(reply: str) -> list[Block]:

@@ -15,12 +15,19 @@ def disputed_rolls(ticket: Ticket, say: Say) -> tuple[set[int], str]:
     for twin in ticket.twins or ():
         later = [roll.roll for roll in ticket.rolls if roll.roll >= twin.roll]
         return set(later[: twin.length]), say("page_marked", "twin")
-    for answer in ticket.claims:
-        marked, meaning = CLAIMS[answer.kind].highlight(answer, ticket.rolls)
-        if marked and not answer.lacking:
-            return marked, say("page_marked", answer.model_dump(), meaning)
-        if not ticket.claimed:
-            break
+    answers = ticket.claims if ticket.claimed else ticket.claims[:1]
+    for answer in [*filter(None, [ticket.also]), *answers]:
+        claim = CLAIMS[answer.kind]
+        shown = answer.game_id == ticket.game.id and (
+            claim.of_table or answer.whose == ticket.whose
+        )
+        if (
+            claim.marked
+            and shown
+            and not answer.lacking
+            and (marked := claim.highlight(answer, ticket.rolls))
+        ):
+            return marked, say("page_marked", answer.model_dump())
     return set(), ""
 
 

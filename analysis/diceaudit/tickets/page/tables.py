@@ -4,7 +4,6 @@ from functools import partial
 
 from diceaudit import wording
 from diceaudit.report.document import Block, Column, Paragraph, Table
-from diceaudit.tickets.claims.registry import scanned_claims
 from diceaudit.tickets.model import Ticket
 from diceaudit.tickets.page import Say
 
@@ -73,10 +72,10 @@ def history(ticket: Ticket, say: Say) -> list[Block]:
 def scan(ticket: Ticket, say: Say) -> list[Block]:
     if not ticket.scan:
         return []
-    word, claims = partial(say, "page_scan"), scanned_claims()
+    word = partial(say, "page_scan")
     rows = [
         [
-            say("page_event", each.model_dump(), claims[each.kind].event(each, ticket.game.rolls)),
+            say("page_event", each.model_dump()),
             *(
                 say("page_odds", chance.model_dump()) if chance else ""
                 for chance in (each.anywhere, each.equally_striking)

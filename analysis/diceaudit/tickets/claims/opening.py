@@ -1,0 +1,53 @@
+"""`opening`: the other side wins the opening roll. `opening:7`: games open on that total."""
+
+import numpy as np
+
+from diceaudit.stats.odds.scores import Scores
+from diceaudit.tickets.claims.base import FIGURE, TOTAL, Asker
+from diceaudit.tickets.claims.summed import Quantity, SummedClaim
+from diceaudit.tickets.game.pool import RollPool
+
+EVENT = """\
+  {% set how_often = "%s of %s" % (claim.observed | number, claim.rolls | counted("game")) %}
+  {% if claim.measure == "total" %}the first roll was {{ named(claim) }} in {{ how_often }}
+  {% elif claim.measure == "openings" %}your opponent won the opening roll in {{ how_often }}
+  {% else %}somebody else went first in {{ how_often }}
+  {% endif %}
+"""
+WORDING = """\
+  {{ agree(claim, event(claim)) }}
+  {{ against_usual(claim) }}
+  {% if claim.measure == "starts" %}This takes it that chance decides who goes first.{% endif %}
+"""
+UNANSWERED = """\
+  **You asked about the opening roll.** This record does not show whose it was, or what.
+"""
+
+
+class OpeningClaim(SummedClaim):
+    kind = "opening"
+    pattern = f"(:{TOTAL})?(={FIGURE})?"
+    forms = ("opening",)
+    event, wording, unanswered_wording = EVENT, WORDING, UNANSWERED
+
+    def measures(self, pool: RollPool, asker: Asker) -> list[Quantity] | str:
+        first = pool.each(
+            lambda batch: (
+                (batch.rolls.numbers == 1)
+                & batch.rolls.per_roll(
+                    batch.rolls.per_game("ordered") & ~batch.rolls.per_game("starts_midway")
+                )
+            )
+        )
+        if picked := self.picked(pool.rule):
+            whose = asker.whose or "table"
+            rolls, scores = first & pool.scored & pool.side(whose), pool.event(picked.mask)
+            return [Quantity("total", whose, scores, rolls, picked=picked, when="roll_index = 1")]
+        sizes = pool.each(lambda batch: batch.rolls.table_sizes)[pool.game_of]
+        theirs = pool.side("others")
+        rolls = first & (sizes > 1) & (theirs ^ pool.side("mine")) & (pool.rollers > 0)
+        scores = Scores.of_event(theirs, 1 - 1 / np.maximum(sizes, 1))
+        # Only in backgammon is it known that dice decide. Elsewhere the host may always start.
+        by_dice = bool(pool.shared_openings.any())
+        name = "openings" if by_dice else "starts"
+        return [Quantity(name, "table", scores, rolls, may_escalate=by_dice)]

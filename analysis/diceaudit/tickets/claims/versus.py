@@ -1,0 +1,98 @@
+"""`versus`, `versus:bot`: the other side rolls better, in whatever the game rewards."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from diceaudit.rolls.facts import PLAYED_BY
+from diceaudit.rules import MAX_SEATS, Rule
+from diceaudit.rules.no_sevens import SEVEN
+from diceaudit.tickets.claims.base import Asker
+from diceaudit.tickets.claims.summed import Quantity, SummedClaim
+from diceaudit.tickets.game.pool import Mask, RollPool, tally
+from diceaudit.tickets.model import AlarmTopic
+
+EVENT = """\
+  {% set own, others = claim.own, claim.others %}
+  {% set they = "the bots" if claim.details.bots else "the others" if game.seatless else "your opponents" %}
+  {% if claim.measure == "cards" %}
+    the dice paid you {{ margin(own.observed - own.expected) }}, and {{ they }}
+    {{ margin((others.observed - others.expected) / claim.details.seats) }}{{ " each" if claim.details.seats > 1 }}
+  {% elif claim.measure == "sevens" %}
+    {{ they }} rolled {{ others.observed | counted("seven") }} in {{ others.rolls | counted("roll") }},
+    and you {{ own.observed | number }} in {{ own.rolls | number }}
+  {% else %}
+    {{ they }} averaged {{ (others.observed / others.rolls) | number(2) }}{{ " pips" if claim.measure == "pips" }} a roll,
+    and you {{ (own.observed / own.rolls) | number(2) }}
+  {% endif %}
+"""  # noqa: E501
+WORDING = """\
+  {{ agree(claim, event(claim)) }}
+  {% if not claim.unusual %}That gap is within the normal range.
+  {% else %}That gap is wider than normal, in {{ "their" if claim.direction == "many" else "your" }} favour.
+  {% endif %}
+  {% if claim.measure == "sevens" %}Every roll pays everybody, and we have no record of the board, so we compared sevens.
+  {% elif claim.measure != "cards" %}Fair dice average {{ (claim.own.expected / claim.own.rolls) | number(2) }}.
+  {% endif %}
+"""  # noqa: E501
+UNANSWERED = """\
+  **You asked whether the other side rolls better.**
+  {% if claim.lacking == "values" %}These dice show symbols, so no roll is higher than another.
+  {% else %}This record does not set your rolls apart from theirs, so we cannot compare them.
+  {% endif %}
+"""
+
+
+@dataclass(frozen=True)
+class VersusClaim(SummedClaim):
+    against: str | None = None
+
+    kind = "versus"
+    pattern = "(:(?P<against>bot))?"
+    forms = ("versus",)
+    event, wording, unanswered_wording = EVENT, WORDING, UNANSWERED
+
+    def measures(self, pool: RollPool, asker: Asker) -> list[Quantity] | str:
+        own, others = pool.side("mine") & pool.scored, pool.side("others") & pool.scored
+        # Where the record marks no bot, all their opponents stand in.
+        bots = others & pool.where(PLAYED_BY, "bot") & (self.against == "bot")
+        if pool.playing.any():
+            rest = pool.seats("others") & (_seats_of(pool, bots) if bots.any() else True)
+            return _in_cards(pool, rest, int(bots.any()))
+        if bots.any():
+            own, others = own & np.isin(pool.game_of, pool.game_of[bots]), bots
+        own, others = own & ~pool.shared_openings, others & ~pool.shared_openings
+        if not own.any() or not others.any():
+            return "seats"
+        if pool.dice.symbols:
+            return "values"
+        sevens = np.arange(len(pool.dice.totals)) == SEVEN
+        name, scores = ("sevens", pool.event(sevens)) if pool.has_robber else pool.progress()
+        # Whole weights that leave the two sides about equal.
+        ratio = others.sum() / own.sum()
+        mine, theirs = max(1, round(ratio)), max(1, round(1 / ratio))
+        sides = {"own": tally(scores[own]), "others": tally(scores[others])}
+        gap = scores.times(others * theirs - own * mine)
+        fields = sides | {"details": {"bots": int(bots.any())}}
+        return [Quantity(name, "table", gap, own | others, per=mine, fields=fields)]
+
+    def is_found(self, found: AlarmTopic, rule: Rule) -> bool:
+        better = {"others": "many", "mine": "few"}.get(found.whose)
+        return found.kind in ("doubles", "versus", "opening") and found.direction == better
+
+
+def _in_cards(pool: RollPool, rest: Mask, bots: int) -> list[Quantity] | str:
+    own = pool.seats("mine")
+    gap, rolls, per = pool.cards_ahead(rest, own)
+    if not rolls.any():
+        return "seats"
+    sides = {"own": tally(pool.cards(own)[rolls]), "others": tally(pool.cards(rest)[rolls])}
+    fields = sides | {"details": {"bots": bots, "seats": per}}
+    return [Quantity("cards", "table", gap, rolls, per=per, fixed=False, fields=fields)]
+
+
+def _seats_of(pool: RollPool, rolls: Mask) -> Mask:
+    """By roll and seat: those that made any of these rolls in that game."""
+    seats = np.zeros((len(pool.places), MAX_SEATS), np.bool_)
+    seats[pool.game_of[rolls], pool.rollers[rolls] - 1] = True
+    return seats[pool.game_of]
