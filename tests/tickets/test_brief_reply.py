@@ -113,6 +113,7 @@ def test_one_side_under_a_deck_has_the_decks_odds():
 def test_a_figure_that_is_true_of_the_players_own_rolls_is_confirmed_of_those():
     rolls = NO_SIX.split()
     rolls[1:50:2] = [total.replace("8", "5") for total in rolls[1:50:2]]
+    rolls[::10] = ["8"] * 7
     ticket, reply = briefly(rolls=rolls, players=2, seat=2, claims="drought:8=25")
     (claim,) = ticket.claims
     assert (ticket.whose, claim.whose, claim.other_reading.whose) == ("mine", "mine", "table")

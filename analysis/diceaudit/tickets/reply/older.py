@@ -66,17 +66,17 @@ class Vintage:
         if self.blames_any_alarm and blameless:
             given["audit"] = _Withheld(given["audit"])
             given["reasons"] = ["record" if why == "audit" else why for why in ticket.reasons]
-        if self.concludes_alone and ticket.verdict == "rare" and ticket.overall.value >= RARE:
-            # It looks outside the scan for what makes such a ticket rare.
-            rarest = min(given["claims"], key=lambda each: (each["odds"] or {"value": 1})["value"])
-            given["claims"] = [
-                c | {"in_scan": False} if c is rarest else c for c in given["claims"]
-            ]
-        if self.misreads_denial:
-            given["claims"] = [_undenied(each) for each in given["claims"]]
         if self.goes_by_kind:
             for key in ("claims", "scan"):
                 given[key] = [each for each in given[key] if each["kind"] in KNOWN_KINDS]
+        by_a_claim = ticket.verdict == "rare" and ticket.overall.value >= RARE
+        if self.concludes_alone and by_a_claim and ticket.source != "player":
+            # It knows no rare ticket about a game that is not rare as a whole.
+            rarest = min(given["claims"], key=lambda each: (each["odds"] or {"value": 1})["value"])
+            if rarest["kind"] != "luck":
+                given |= {"overall": rarest["odds"], "scan": [rarest, *given["scan"]]}
+        if self.misreads_denial:
+            given["claims"] = [_undenied(each) for each in given["claims"]]
         return given
 
 
