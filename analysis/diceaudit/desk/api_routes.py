@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel
 
 from diceaudit.desk import jobs, limits
 from diceaudit.desk.access import TOKEN_VARIABLE
@@ -13,12 +13,6 @@ from diceaudit.desk.refusals import DeskProblem
 from diceaudit.desk.workers import DeskWorkers
 from diceaudit.tickets.model import Ticket
 
-TicketAnswer = create_model(
-    "TicketAnswer",
-    __base__=Ticket,
-    __doc__="The ticket's JSON, as the command prints it.",
-    reply=(str, Field(description="The text for the player, as Markdown.")),
-)
 _REFUSALS = {
     401: "The desk has a token, and the request does not.",
     404: "The store has no such game or player.",
@@ -55,8 +49,8 @@ def api_routes(workers: DeskWorkers) -> APIRouter:
         "/api/tickets",
         operation_id="answer_ticket",
         dependencies=[Depends(_BEARER)],
-        response_model=TicketAnswer,
-        response_description="The findings, the reply and the agent's notes.",
+        response_model=Ticket,
+        response_description="The findings, with `reply` for the player and `notes` for the agent.",
         responses={
             status: {"model": DeskProblem, "description": why} for status, why in _REFUSALS.items()
         },

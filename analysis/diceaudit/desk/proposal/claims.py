@@ -12,6 +12,7 @@ _PARTS = {
     "PLURAL": r"(?<![\w.])(?P<faces>(?:nat )?\d{1,3}s(?:(?:, | or | and )(?:nat )?\d{1,3}s){0,5})\b",
     "FIGURE": r"(?<![\w.])(?P<figure>\d{1,6})",
     "TURNS": r"(?:straight |consecutive |whole )?(?:\d*d\d+ )?(?:rolls?|turns?|throws?|tries|goes)",
+    "SPAN": r"(?:in|out of|over) (?:\w+ ){0,2}\d+(?: d\d+)?(?: (?:rolls|turns|throws|games))?\b",
     "NONE": r"\b(?:no|without|never|not|nobody|0)(?: (?:even|once|ever|has|had|have|been|seen?|roll\w*|g[eo]t\w*|thr[eo]wn?|hit|any|a single|1 single|1(?= \d))){0,6} ",
     "BOT": r"\b(?:bots?|computer|ai|cpu|machine)\b",
     "RIVAL": r"\b(?:opponents?|friend|other (?:players?|guy|side)|(?:every|some)(?:one|body) else|the others|he|she|they)\b",
@@ -50,7 +51,10 @@ _PATTERNS = (
     (r"same (?:number|total|roll|thing)\b…(?:in a row|over and over|running|again and again)|(?<!losing )(?<!winning )\bstreak[sy]?\b", "streak"),
     (r"same (?:\w+ )?(?:rolls|sequence|dice|order|numbers|pattern)|(?:sequence|pattern|rolls)…repeat|identical (?:rolls|games)", "repeat"),
     (r"(?:all|most of) the 7s", "sevens"),
-    ("FIGURE (?:of|out of) …TURNS (?:are|were|was|came up) FACES", "count:{faces}={figure}"),
+    # A claim's figure is for the whole record, so one for some other span is left out.
+    ("FIGURE (?:of|out of) …TURNS (?:are|were|was|came up) FACES", "count:{faces}"),
+    ("FIGURE PLURAL SPAN", "count:{faces}"),
+    (r"FACES (?:[a-z]+ ){0,3}FIGURE times SPAN", "count:{faces}"),
     ("(?:(?:was|were|got|rolled) )FACES FIGURE times", "count:{faces}={figure}"),
     ("FACES (?:came(?: up)?|was rolled|rolled|showed up)(?: only)? FIGURE times", "count:{faces}={figure}"),
     ("FIGURE PLURAL", "count:{faces}={figure}"),
@@ -77,7 +81,7 @@ _NO_COMPLAINT = re.compile(
     r"(?:fine|ok|okay|normal|fair)\b)"
 )
 _CLAUSE = re.compile(
-    r"[!?\n;]+|\.(?!\d)|,? but |, (?:and|while|yet) (?=[a-z]{2}|i )|, (?=(?:the|my|i) [a-z]+ (?:always|never))"
+    r"[!?\n;]+|\.(?!\d)|,? but | (?:and|while) (?=(?:i|we|he|she|it|they|my|the [a-z]+)\b)|, (?:and|while|yet) (?=[a-z]{2}|i )|, (?=(?:the|my|i) [a-z]+ (?:always|never))"
 )
 _WAIT = re.compile(r"\b(\d{1,4}|an?) (sec|min)")
 

@@ -52,6 +52,8 @@ def propose(complaint: str, store: DuckDBPyConnection | None) -> Proposal:
         remarks.append(f"Only its first {MOST_READ:,} characters were read for ids and claims.")
     said = find_claims(text[:MOST_READ])
     said = [each for each in said if each.field != "claim" or _is_claim(each.value)]
+    if (record or said) and not ids and not dice:
+        remarks.append("It does not say which dice. If they are not the usual ones, give the die.")
     guesses = [*ids, *([record] if record else []), *dice, *said[:MOST_CLAIMS]]
     return Proposal(guesses=guesses, remarks=remarks)
 
