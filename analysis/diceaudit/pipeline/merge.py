@@ -21,6 +21,7 @@ from diceaudit.pipeline.sharding import share_out
 from diceaudit.pipeline.survey import ShardRead, Survey
 from diceaudit.rolls import event_die
 from diceaudit.rolls.games import GAMES, from_table, to_table
+from diceaudit.store.aliases import plainly_distinct
 from diceaudit.store.connection import confine, memory_store, open_or_empty
 from diceaudit.store.games import ASSIGNED, ORIGIN, as_stored, count_games
 from diceaudit.store.joining import content
@@ -56,6 +57,7 @@ def merge(run: Run, threads: int = 1) -> None:
         paths = [Path(part.path) for part in parts]
         comparison = Comparison(store, paths, origins, failed, withdrawals)
         merger = _Merger(comparison, folder, inputs.settings)
+        merger.changes.meta = meta
         merger.changes.rescoring = meta.get("scoring_key") != scoring_key(inputs.settings)
         merger.take_new(parts)
         merger.reconcile_differing(origins, inputs.request.replace)
@@ -74,6 +76,11 @@ def merged_games(
     say: Callable[[str], None],
 ) -> Iterator[pa.Table]:
     """The games that a new store would hold, in the order in which they were first read."""
+    if len(parts) == 1:  # For so few games, setting up a merge takes longer than reading them.
+        games = pq.read_table(parts[0].path, columns=GAMES.names).cast(GAMES)
+        if plainly_distinct(games):
+            yield games
+            return
     with memory_store() as store:
         confine(store, folder / "spill", threads=1)
         comparison = Comparison(store, [Path(part.path) for part in parts], origins, [], [])
@@ -225,8 +232,8 @@ class _Merger:
                 retracted.add(audited(games))
         ids = self._comparison.dropped_ids()
         self.changes.dropped = write_batches(self._folder / "dropped.parquet", ids.schema, ids)
-        restated = self._comparison.restatements()
-        write_batches(self._folder / "restated.parquet", restated.schema, restated)
+        if restated := self._comparison.restatements():
+            write_batches(self._folder / "restated.parquet", restated.schema, restated)
         if joins := self._comparison.changed_joins():
             write_batches(self._folder / "joins.parquet", joins.schema, joins)
         arriving = self._as_read + self._audited.finish()

@@ -106,6 +106,8 @@ class Changes:
     dropped: int = 0
     added: list[Part] = field(default_factory=list)
     score_shards: list[list[Part]] = field(default_factory=list)
+    meta: dict[str, str] = field(default_factory=dict)
+    """The store's, before the changes. It spares `save` an opening of the store."""
 
 
 @dataclass(frozen=True)

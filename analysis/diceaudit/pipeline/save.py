@@ -16,9 +16,9 @@ from diceaudit.pipeline.watching import catch_up_watches
 from diceaudit.rolls import event_die
 from diceaudit.store import revision, sources
 from diceaudit.store.alarms import count_replaced
-from diceaudit.store.connection import confine, open_or_empty
+from diceaudit.store.connection import confine
 from diceaudit.store.joins import put_joins
-from diceaudit.store.schema import read_meta, write_meta
+from diceaudit.store.schema import write_meta
 from diceaudit.store.scores import add_scores, reset_scores
 from diceaudit.store.watches import TALLIED, note_first_seen, tallied_keys
 
@@ -29,8 +29,7 @@ def save(run: Run, threads: int = 1) -> None:
     shards = read_shards(run, survey)
     read = [source for shard in shards for source in shard.sources]
     failed = [source.source_id for source in read if source.problem]
-    with open_or_empty(inputs.workspace.store) as store:
-        before = read_meta(store)
+    before = changes.meta
     meta = before | _meta_for(inputs.settings)
     if changes.new_games or changes.grown_games or "last_arrival" not in meta:
         meta["last_arrival"] = repr(time.time())

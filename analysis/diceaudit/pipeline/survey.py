@@ -16,10 +16,9 @@ from diceaudit.pipeline.run_folder import FoundFile, Part, ReadOptions, Run, Run
 from diceaudit.pipeline.sharding import share_out
 from diceaudit.rules import Dice, parse_rule
 from diceaudit.sources.discover import printable
-from diceaudit.store.connection import open_or_empty
 from diceaudit.store.forgetting import Forgotten, read_forgotten
 from diceaudit.store.merging import Withdrawal
-from diceaudit.store.revision import upgrade
+from diceaudit.store.revision import upgraded
 from diceaudit.store.sources import (
     Examined,
     StoredFile,
@@ -83,13 +82,17 @@ class Survey:
 
 def survey(run: Run) -> None:
     inputs = run.inputs()
-    upgrade(inputs.workspace.store, run.folder)
-    with open_or_empty(inputs.workspace.store) as store:
-        surveyor = _Surveyor(inputs, read_sources(store), read_files(store))
-        conflicting, rejecting = sources_with(store, "conflict"), sources_with(store, "rejected")
-        forgotten, sharing = read_forgotten(store), sources_sharing(store)
-        waiting = sources_waiting(store)
-    tasks, result = surveyor.plan(conflicting, rejecting, sharing, waiting)
+    if inputs.workspace.store.exists():
+        with upgraded(inputs.workspace.store, run.folder) as store:
+            surveyor = _Surveyor(inputs, read_sources(store), read_files(store))
+            conflicting = sources_with(store, "conflict")
+            rejecting = sources_with(store, "rejected")
+            forgotten, sharing = read_forgotten(store), sources_sharing(store)
+            waiting = sources_waiting(store)
+        tasks, result = surveyor.plan(conflicting, rejecting, sharing, waiting)
+    else:
+        forgotten = Forgotten()
+        tasks, result = _Surveyor(inputs, {}, {}).plan(set(), set(), set(), set())
     for number, (shard, threads) in enumerate(_shards(tasks, inputs.workers)):
         run.save(f"read/{number}.plan", ReadShard(tuple(shard), inputs.settings, forgotten))
         result.threads.append(threads)

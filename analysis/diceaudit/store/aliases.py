@@ -12,9 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
 from diceaudit.rolls.tiling import Tiles
+from diceaudit.store.connection import count_rows
 from diceaudit.store.joins import ALIAS
 
 _OPENING = 10
@@ -22,6 +24,9 @@ _OPENING = 10
 _FLOAT = r"[0-9]+(\.0+|\.[0-9]+[eE]\+?[0-9]{1,2}|[eE]\+[0-9]{1,2})"
 _RESPELLED = rf"{_FLOAT}|0[0-9]+|[0-9]+[eE][0-9]{{1,2}}"
 """Unlike a float, `007` or `1e3` may be an id in its own right."""
+_ROUNDED = r"[0-9]\.[0-9]+[eE]\+[0-9]+"
+_FEWEST = 3
+"""Shorter games are never taken for one another by their rolls."""
 
 
 class Repeat(NamedTuple):
@@ -33,6 +38,16 @@ class Repeat(NamedTuple):
     covered: int
     """How many of its rolls are theirs."""
     rolls: int
+
+
+def plainly_distinct(games: pa.Table) -> bool:
+    """A quick look, without a store. False wherever a merge might find a record to change."""
+    ids, seatless = games["game_id"], games["seatless"]
+    numeric = pc.match_substring_regex(ids, f"^(?:{_RESPELLED}|{_ROUNDED})$")
+    if len(ids.unique()) < len(ids) or any(pc.any(odd).as_py() for odd in (numeric, seatless)):
+        return False
+    openings = pc.binary_slice(games["totals"], 0, _FEWEST)
+    return not pc.any(games["named_after_file"]).as_py() or len(openings.unique()) == len(ids)
 
 
 def find_repeats(connection: DuckDBPyConnection) -> Iterator[Repeat]:
@@ -65,14 +80,20 @@ def find_repeats(connection: DuckDBPyConnection) -> Iterator[Repeat]:
             yield Repeat(game_id, source_id, [ids[game] for game in found], covered, len(totals))
 
 
-def find_aliases(connection: DuckDBPyConnection) -> None:
-    """Makes the table `aliases`, of each `game_id` that is to give way to a `target`."""
+def find_aliases(connection: DuckDBPyConnection) -> bool:
+    """Makes the table `aliases`, of each `game_id` that is to give way to a `target`.
+
+    False if there is surely none.
+    """
     connection.execute(_REMEMBERED)
     if _any(connection, f"regexp_full_match(game_id, '{_RESPELLED}')"):
         connection.execute(_BY_NUMBER)
     if _any(connection, _MADE_UP):
         connection.execute(_BY_ROLLS)
+    if not count_rows(connection, "aliases"):
+        return False
     connection.execute(_SETTLE)
+    return True
 
 
 def _any(connection: DuckDBPyConnection, condition: str) -> bool:
@@ -142,7 +163,7 @@ HAVING bool_or(
 """
 
 # An id too long for a float has lost digits, and is no better than none.
-_MADE_UP = r"(named_after_file OR regexp_full_match(game_id, '[0-9]\.[0-9]+[eE]\+[0-9]+'))"
+_MADE_UP = f"(named_after_file OR regexp_full_match(game_id, '{_ROUNDED}'))"
 _COLUMNS = "game_id, source_id, totals, die1, rolls, started_at, several"
 _NOT_TOLD_APART = """
 coalesce(one.die1 IS NULL OR begin_alike(one.die1, other.die1), true)
@@ -153,7 +174,7 @@ _BY_ROLLS = f"""
 INSERT INTO aliases
 WITH made_up AS MATERIALIZED (
     SELECT {_COLUMNS} FROM everyone
-    WHERE {_MADE_UP} AND NOT seatless AND ordered AND NOT apart AND rolls >= 3
+    WHERE {_MADE_UP} AND NOT seatless AND ordered AND NOT apart AND rolls >= {_FEWEST}
 ), given AS MATERIALIZED (
     SELECT {_COLUMNS} FROM everyone
     WHERE NOT {_MADE_UP} AND ordered AND NOT apart

@@ -11,7 +11,6 @@ from duckdb import DuckDBPyConnection
 
 from diceaudit.rolls.games import from_table
 from diceaudit.store.aliases import Repeat, find_aliases, find_repeats
-from diceaudit.store.connection import count_rows
 from diceaudit.store.games import STORED, stream_games
 from diceaudit.store.joins import ALIAS, REPEAT, SESSION, Join, add_joins
 from diceaudit.store.reconciling import Origin
@@ -26,19 +25,19 @@ FIRST_MOVED = 1 << 62
 
 def settle_ids(connection: DuckDBPyConnection, origins: Mapping[int, Origin]) -> list[Problem]:
     """Returns the records that repeat other games in part, and so cannot be given an id."""
-    connection.execute(_NAME_APART + _INCOMING).fetchall()
-    if not count_rows(connection, "keys"):
+    ((records, named, seatless, stored),) = connection.execute(_CENSUS).fetchall()
+    # Each query costs milliseconds to plan, which is most of a small run.
+    connection.execute((_NAME_APART if named else _NONE_RENAMED) + _INCOMING).fetchall()
+    if not records or (records == 1 and not seatless and not stored):
         return []
-    repeats = _name_sessions(connection, origins)
+    repeats = _name_sessions(connection, origins) if seatless else []
     problems = _leave_out(connection, [*repeats, *find_repeats(connection)], origins)
-    find_aliases(connection)
-    connection.execute(_RENAME).fetchall()
+    if find_aliases(connection):
+        connection.execute(_RENAME).fetchall()
     return problems
 
 
 def _name_sessions(connection: DuckDBPyConnection, origins: Mapping[int, Origin]) -> list[Repeat]:
-    if not count_rows(connection, "keys WHERE seatless AND NOT failed"):
-        return []
     batches = stream_games(connection, _SEATLESS, schema=_WITH_RECORD)
     naming = name_sessions(
         SeriesRecord(game, row["record"], row["source_id"], origins[row["source_id"]].apart)
@@ -80,6 +79,13 @@ def _leave_out(
         connection.execute(_LEAVE_OUT).fetchall()
     return problems
 
+
+_CENSUS = """
+SELECT count(*), bool_or(named_after_file), bool_or(seatless AND NOT failed),
+    (SELECT count(*) FROM games) + (SELECT count(*) FROM joined)
+FROM keys
+"""
+_NONE_RENAMED = "CREATE TEMP TABLE renamed (record BIGINT, longer VARCHAR);"
 
 # A file that is one game is not the game of the same name from some other file.
 _NAME_APART = """

@@ -108,9 +108,12 @@ def read_ledger(
     """Games whose ids are `excused` are not listed as set aside, nor as failing an inspection."""
 
     def listing(kind: Callable[..., Item], query: str, *parameters: object) -> Listing[Item]:
-        ((count,),) = connection.execute(f"SELECT count(*) FROM ({query})", parameters).fetchall()
         rows = connection.execute(f"FROM ({query}) ORDER BY ALL LIMIT {limit:d}", parameters)
-        return Listing(count, tuple(kind(*row) for row in rows.fetchall()))
+        items = tuple(kind(*row) for row in rows.fetchall())
+        if len(items) < limit:
+            return Listing(len(items), items)
+        ((count,),) = connection.execute(f"SELECT count(*) FROM ({query})", parameters).fetchall()
+        return Listing(count, items)
 
     def unexcused(query: str, *parameters: object) -> Listing[GameProblem]:
         query = f"FROM ({query}) WHERE NOT list_contains(?::VARCHAR[], game_id)"

@@ -93,8 +93,10 @@ class Comparison:
             return iter(())
         return stream_games(self._connection, _DIFFERING, schema=_WITH_IS_STORED)
 
-    def restatements(self) -> pa.RecordBatchReader:
-        """New provenance for stored games that were seen again, unchanged."""
+    def restatements(self) -> pa.RecordBatchReader | None:
+        """New provenance for stored games that were seen again, unchanged, if there are any."""
+        if not self._count("groups WHERE alike AND is_stored"):
+            return None
         return self._connection.sql(_RESTATED).arrow()
 
     def joins_of_differing(self) -> dict[str, list[Join]]:

@@ -45,14 +45,17 @@ def revise(store: Path, scratch: Path, compact: bool = False) -> Iterator[DuckDB
     move_into_place(draft, store)
 
 
-def upgrade(store: Path, scratch: Path) -> None:
-    """Migrates an older store, and refuses a newer one."""
-    if store.exists():
-        with open_any_version(store) as connection:
-            current = schema.stored_version(connection) == len(schema.MIGRATIONS)
-        if not current:
-            with revise(store, scratch):
-                pass
+@contextmanager
+def upgraded(store: Path, scratch: Path) -> Iterator[DuckDBPyConnection]:
+    """Opens the store for reading. It migrates an older one first, and refuses a newer one."""
+    with open_any_version(store) as connection:
+        if schema.stored_version(connection) == len(schema.MIGRATIONS):
+            yield connection
+            return
+    with revise(store, scratch):
+        pass
+    with open_store(store) as connection:
+        yield connection
 
 
 def drop_games(connection: DuckDBPyConnection, ids: Path) -> None:
@@ -80,9 +83,9 @@ def _note_symbols(connection: DuckDBPyConnection) -> None:
 
 def restate_games(connection: DuckDBPyConnection, restatements: Path) -> None:
     """Only what differs is written, as a nightly backup restates every game."""
-    view_parquet(connection, "restated", [restatements])
-    if not connection.sql("FROM restated LIMIT 1").fetchall():
+    if not restatements.exists():
         return
+    view_parquet(connection, "restated", [restatements])
     for column, condition in [
         ("source_id", "true"),
         ("shared", "true"),
@@ -112,6 +115,8 @@ def add_problems(
 
 def clear_conflicts(connection: DuckDBPyConnection, game_ids: Sequence[str]) -> None:
     """For games that were replaced: what contradicted the old record is no longer news."""
+    if not game_ids:
+        return
     connection.execute(
         "DELETE FROM problems WHERE kind = 'conflict' AND game_id IN (SELECT unnest(?::VARCHAR[]))",
         [list(game_ids)],

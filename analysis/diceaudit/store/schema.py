@@ -5,7 +5,7 @@ with a sample store under `tests/store/versions/`. The tables of `store.scores` 
 because they can always be rebuilt from `games`.
 """
 
-from duckdb import DuckDBPyConnection
+from duckdb import CatalogException, DuckDBPyConnection
 
 _VERSION_1 = """
 CREATE TABLE meta (key VARCHAR NOT NULL, value VARCHAR NOT NULL);
@@ -177,9 +177,14 @@ FROM (
 
 def stored_version(connection: DuckDBPyConnection) -> int:
     """0 for an empty database."""
-    if not connection.execute("FROM duckdb_tables() WHERE NOT temporary").fetchall():
+    try:
+        found = connection.execute("SELECT value FROM meta WHERE key = 'schema_version'")
+    except CatalogException:
+        # Asked only now, as listing the tables takes a third as long as opening the store.
+        if connection.execute("FROM duckdb_tables() WHERE NOT temporary").fetchall():
+            raise
         return 0
-    ((version,),) = connection.sql("SELECT value FROM meta WHERE key = 'schema_version'").fetchall()
+    ((version,),) = found.fetchall()
     return int(version)
 
 
@@ -214,6 +219,9 @@ def read_meta(connection: DuckDBPyConnection) -> dict[str, str]:
 
 
 def write_meta(connection: DuckDBPyConnection, **values: str) -> None:
-    for key, value in values.items():
-        connection.execute("DELETE FROM meta WHERE key = ?", [key])
-        connection.execute("INSERT INTO meta VALUES (?, ?)", [key, value])
+    keys = list(values)
+    connection.execute("DELETE FROM meta WHERE list_contains(?::VARCHAR[], key)", [keys])
+    connection.execute(
+        "INSERT INTO meta SELECT unnest(?::VARCHAR[]), unnest(?::VARCHAR[])",
+        [keys, list(values.values())],
+    )

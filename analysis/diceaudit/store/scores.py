@@ -95,7 +95,8 @@ def add_scores(
 
 
 def add_rows(connection: DuckDBPyConnection, table: str, rows: pa.Table) -> None:
-    connection.from_arrow(rows).insert_into(table)
+    if len(rows):
+        connection.from_arrow(rows).insert_into(table)
 
 
 def with_rule(rule: str, rows: pa.Table) -> pa.Table:
