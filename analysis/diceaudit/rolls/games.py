@@ -212,7 +212,9 @@ def _shortened(seconds: NDArray[Any], lengths: NDArray[Any]) -> tuple[NDArray[An
 
 def byte_runs(column: pa.Array | pa.ChunkedArray) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
     """The bytes of a binary column end to end, and the size of each value."""
-    column = column.cast(pa.large_binary()).fill_null(b"")
+    column = column.cast(pa.large_binary())
+    if column.null_count:
+        column = column.fill_null(b"")
     if isinstance(column, pa.ChunkedArray):
         column = column.combine_chunks()
     if not len(column):

@@ -63,7 +63,10 @@ def rate_log_factors(hits: Floats, chance: Floats, trials: Floats, thetas: Float
 
 
 def rate_log_evidence(hits: Floats, chance: Floats, trials: Floats, grid: Grid = FINE) -> Floats:
-    return log_sum(rate_log_factors(hits, chance, trials, grid.thetas) + np.log(grid.prior))
+    terms = rate_log_factors(hits, chance, trials, grid.thetas) + np.log(grid.prior)
+    # Every term is finite, which allows a sum several times as fast as `log_sum`.
+    top = terms.max(axis=-1)
+    return np.asarray(top + np.log(np.exp(np.maximum(terms - top[..., None], -60)).sum(axis=-1)))
 
 
 def mix_over_starts(log_factors: Floats, prior: Floats) -> Floats:

@@ -24,6 +24,8 @@ ROLL_BUDGET = 2_500_000
 FEWEST_BATCHES, MOST_BATCHES = 100, 400
 RARE_COUNT = 50
 _BATCHES_AT_ONCE = 10
+_ROLLS_AT_ONCE = 250_000
+"""Small batches are played more at once, up to this, as each table has a fixed cost."""
 _TAILS = np.array([NORMAL_TAIL, 1 - NORMAL_TAIL])
 _CALENDAR_DRAWS = 1000
 
@@ -146,9 +148,9 @@ def sound_games(data: CohortData) -> SoundGames:
     # Evenly spaced through the real games, then dealt round, so that the batches are alike.
     places = (np.arange(batches * each) + 0.5) * real_games / (batches * each)
     chosen = np.searchsorted(np.cumsum(games), places).reshape(each, batches).T
-    tables = []
-    for first in range(0, batches, _BATCHES_AT_ONCE):
-        some = chosen[first : first + _BATCHES_AT_ONCE].ravel()
+    tables, at_once = [], max(_BATCHES_AT_ONCE, int(_ROLLS_AT_ONCE / (each * length)))
+    for first in range(0, batches, at_once):
+        some = chosen[first : first + at_once].ravel()
         tables.append(_play(data.rule, lengths[some], sizes[some], rng))
     return SoundGames(data, shapes, tables, each, rng)
 
