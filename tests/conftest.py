@@ -23,6 +23,7 @@ LONG_FILES = (
     "verdict/test_verdicts.py",
     "verdict/test_selections.py",
     "verdict/test_report.py",
+    "verdict/test_watches.py",
 )
 
 

@@ -3,6 +3,7 @@
 import json
 from contextlib import chdir
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import yaml
@@ -35,6 +36,12 @@ def simulated(rule, games, seed=1, mode=..., **scene):
 def totals_csv(**games):
     rows = (f"{game.lstrip('_')},{total}\n" for game, totals in games.items() for total in totals)
     return "game_id,total\n" + "".join(rows)
+
+
+def findings_only(run):
+    """The result tables are made but not saved, as only `render` reads them."""
+    with mock.patch("pandas.DataFrame.to_parquet"):
+        perform("findings", run)
 
 
 class Site:
@@ -76,7 +83,7 @@ class Site:
         found = {}
 
         def read_findings(run):
-            perform("findings", run)
+            findings_only(run)
             found.update(json.loads((run.folder / "findings.json").read_text()))
 
         self.load(*records, then=read_findings, **options)
@@ -86,10 +93,11 @@ class Site:
         """A whole run. Drawing the reports is slow, so by default they are stand-ins."""
 
         def report(run):
-            perform("findings", run)
             if drawn:
+                perform("findings", run)
                 perform("render", run)
             else:
+                findings_only(run)
                 (run.folder / "tables").mkdir()
                 for name in ("audit.html", "audit.pdf", "tables/totals.csv"):
                     (run.folder / name).write_bytes((run.folder / "findings.json").read_bytes())

@@ -7,11 +7,14 @@ import shutil
 
 import pytest
 
+from diceaudit.pipeline import analyse
 from diceaudit.pipeline.lock import sweep
 from diceaudit.store.durable import move_into_place
 from tests.pipeline.support import Site, simulated
 
 CHANGES_TO_THE_DISK = ("replace", "rename", "fsync", "unlink", "mkdir", "rmdir")
+UNAUDITED = {"meta", "files", "rolls"}
+"""When and where files were loaded, which differs between copies of a folder; and a view."""
 
 
 @pytest.fixture
@@ -24,12 +27,28 @@ def second_night(site):
     return site
 
 
+@pytest.fixture
+def audited_once(monkeypatch):
+    """An audit follows from the store's rows, so each distinct store needs only one."""
+    real, audits = analyse.run_audit, {}
+
+    def run_audit(store, *arguments):
+        tables = sorted({name for (name,) in store.sql("SHOW TABLES").fetchall()} - UNAUDITED)
+        rows = repr([store.sql(f"FROM {name} ORDER BY ALL").fetchall() for name in tables])
+        if rows not in audits:
+            audits[rows] = real(store, *arguments)
+        return audits[rows]
+
+    monkeypatch.setattr(analyse, "run_audit", run_audit)
+
+
 def outside_scratch(root):
     files = (file for file in root.rglob("*") if file.is_file())
     names = {file: str(file.relative_to(root)) for file in files}
     return {name: file.read_bytes() for file, name in names.items() if "run-" not in name}
 
 
+@pytest.mark.usefixtures("audited_once")
 def test_a_kill_at_any_point_is_recovered_from(second_night, tmp_path, monkeypatch):
     """A kill leaves the disk as it is, so each distinct state that a run passes through is kept."""
     site, states, points, busy = second_night, [], [], []
