@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UV := $(or $(shell command -v uv 2>/dev/null),.venv/uv/bin/uv)
-INSTALL = "$(UV)" pip install --quiet --compile-bytecode
+INSTALL = "$(UV)" pip install --quiet
+# Not with uv's --compile-bytecode, which spends half its time on the libraries' own tests.
+COMPILE = $(BIN)/python -m compileall -qq -j 0 -x '/site-packages/.*/tests/' .venv/lib || true
 # Debian's Python may come with pip, with ensurepip, or with neither.
 FETCH_UV = $(PYTHON) -m pip install --quiet --target .venv/uv uv 2>/dev/null \
 	|| { $(PYTHON) -m venv .venv/uv && .venv/uv/bin/pip install --quiet uv; }
@@ -16,6 +18,7 @@ install: .venv/installed
 	test -x $(BIN)/python || $(PYTHON) -m venv --without-pip .venv
 	@test -x "$(UV)" || $(FETCH_UV) || { echo "$(NO_UV)" >&2; exit 1; }
 	$(INSTALL) --python $(BIN)/python -r requirements.lock -e .
+	$(COMPILE)
 	touch $@
 
 demo: install
@@ -30,6 +33,7 @@ test: install
 
 test-slurm: install
 	$(INSTALL) --python $(BIN)/python -c requirements.lock -e '.[slurm]'
+	$(COMPILE)
 	$(BIN)/pytest -m slurm tests/slurm
 
 test-wheel: install
