@@ -15,7 +15,7 @@ from diceaudit.rolls.games import from_table
 from diceaudit.rules import parse_rule
 from diceaudit.rules.catalogue import CATALOGUE
 from diceaudit.simulation.games import simulate_games
-from diceaudit.stats.odds.ranking import FeatureRanks, overall_ranks
+from diceaudit.stats.odds.ranking import overall_ranks
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.scan import GameScan
 from diceaudit.tickets.verdict import ONE_IN_A_MILLION, RARE
@@ -53,12 +53,15 @@ def calibrate(rule_text, games, rng):
         game = ExaminedGame(rule, alike[0].record, seed)
         ticket = GameScan(game)
         runs = replace(game.runs, games=np.array([each.outcomes for each in alike]))
-        features = [claim.ranks(game).values.copy() for claim in ticket.claims]
+        kinds = [claim.ranks(game) for claim in ticket.claims]
+        features = [kind.values.copy() for kind in kinds]
         measured = [claim.features(game, runs) for claim in ticket.claims]
         for row in range(len(alike)):
             for values, own in zip(features, measured, strict=True):
                 values[0] = own[row]
-            rank = overall_ranks([FeatureRanks(values) for values in features])[0]
+            rank = overall_ranks(
+                [replace(k, values=v) for k, v in zip(kinds, features, strict=True)]
+            )[0]
             chances.append(game.share(int(rank)).value)
         assert ticket.overall.method == "bound" or ticket.overall.value == chances[-len(alike)]
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tests.dealing import deal, no_sevens
-from tests.suggestions.reading import ROLLS, games, table
-from tests.tickets.support import COUNTS, NO_SIX
+from tests.suggestions.reading import games, table
 
 
 class Case(NamedTuple):
@@ -103,23 +102,8 @@ def two(first, second):
 
 
 SEATED = one(games("game_id,seat,player_id,total", lambda g, n, r: (g, n % 3 + 1, f"u{n % 3}", r)))
-NAMELESS = one(games("game_id,seat,total", lambda g, n, roll: (g, n % 3 + 1, roll)))
-SESSIONS = one(
-    table(
-        "game_id,player_id,total,rule,seatless",
-        40,
-        lambda n: (
-            f"1/d{20 if n < 30 else 4}",
-            f"u{n % 3}",
-            n % 4 + 1,
-            f"d{20 if n < 30 else 4}",
-            True,
-        ),
-    )
-)
 KARMA = one("game_id,total,rule / a,6,karma / a,8,karma")
 OF_D20 = one("game_id,total / a,17 / a,1 / a,20 / a,4")
-OPENING = " ".join(map(str, ROLLS[:24]))
 CLASH = two("a,6 / a,8", "a,9 / a,4 / a,5")
 EXTRA_TURN = one(
     games(
@@ -133,7 +117,6 @@ AS_CATANOVA = dealt(
     repeat=0.7,
 )
 MENDED = dealt(loaded_at_first, "game_id,die1,die2,rolled_at", draw=1)
-ANSWERED = "Share of sound (games|sessions)"
 D20 = "--rule independent:dice=d20"
 
 BALANCED, CLEARED = "run t.csv --rule balanced", ": consistent$"
@@ -339,94 +322,6 @@ CASES = [
         "Leave out --rule",
         "diceaudit odds event --p 0.5 --trials 3",
         "0.875",
-    ),
-    Case("ticket", "Start from one of --game ID", f"--counts '{COUNTS}'", ANSWERED),
-    Case(
-        "ticket --game 1",
-        "paste the game with --rolls",
-        f"diceaudit ticket --rolls '{NO_SIX}'",
-        ANSWERED,
-    ),
-    Case(
-        "ticket --workdir x --game 1",
-        "name the work folder with --workdir",
-        "--workdir .",
-        ANSWERED,
-        SEATED,
-        True,
-    ),
-    Case(
-        "ticket --game 9",
-        "paste its rolls with --rolls",
-        f"diceaudit ticket --rolls '{NO_SIX}'",
-        ANSWERED,
-        SEATED,
-        True,
-    ),
-    Case(
-        f"ticket --rolls '{OPENING}'",
-        "'0' opens with these rolls: try --game",
-        "diceaudit ticket --game 0",
-        ANSWERED,
-        SEATED,
-        True,
-    ),
-    Case(
-        "ticket --game 1/d20 --seat 2",
-        "has no seats. Give --player ID",
-        "diceaudit ticket --game 1/d20 --player u1",
-        ANSWERED,
-        SESSIONS,
-        True,
-    ),
-    Case("ticket --player u1", "--rule chooses others", "--rule d4", ANSWERED, SESSIONS, True),
-    Case("ticket --game 1", "Add --player ID or --seat N", "--seat 2", ANSWERED, SEATED, True),
-    Case("ticket --game 1", "Add --player ID or --seat N", "--player u1", ANSWERED, SEATED, True),
-    Case(
-        "ticket --game 1 --player u1 --seat 2",
-        "Give --seat or --player",
-        "diceaudit ticket --game 1 --seat 2",
-        ANSWERED,
-        SEATED,
-        True,
-    ),
-    Case(
-        "ticket --player Ann",
-        "use --game ID with --seat N",
-        "diceaudit ticket --game 1 --seat 2",
-        ANSWERED,
-        NAMELESS,
-        True,
-    ),
-    Case(
-        "ticket --game 1 --player Ann",
-        "give --seat N instead",
-        "diceaudit ticket --game 1 --seat 2",
-        ANSWERED,
-        NAMELESS,
-        True,
-    ),
-    Case("ticket --game a", "Or give --rule", "--rule balanced", ANSWERED, KARMA, True),
-    Case(
-        "ticket --game a --rule balanced",
-        "does not fit --rule balanced",
-        D20,
-        ANSWERED,
-        OF_D20,
-        True,
-    ),
-    Case("ticket --rolls '2 2 7' --rule balanced", "try --excerpt", "--excerpt", ANSWERED),
-    Case("ticket --rolls '6 8 7'", "ask again with --rule", "--rule balanced", ANSWERED),
-    Case(
-        "ticket --rolls '6 8 7' --rule colonist-balanced", "give --players", "--players 3", ANSWERED
-    ),
-    Case("ticket --rolls '6 8 7' --claim sevens", "with --players N", "--players 3", ANSWERED),
-    Case(
-        "ticket --rolls '6 8 7' --workdir t.csv",
-        "is a file. Give a folder",
-        "--workdir new",
-        ANSWERED,
-        KARMA,
     ),
 ]
 

@@ -9,9 +9,11 @@ import pytest
 import yaml
 
 from tests.pipeline.support import Site
-from tests.suggestions import others, reading
+from tests.suggestions import others, reading, tickets
 from tests.suggestions.sites import FLAG, SOURCE, sites, tracing, was_printed
 from tests.suggestions.typing_in import commands, output_of, suggested
+
+CASES = [*others.CASES, *tickets.CASES]
 
 
 def write(folder, files):
@@ -38,7 +40,7 @@ def asked(name):
 @cache
 def followed(number):
     """What a command says, and the outcome of doing as it says."""
-    case = others.CASES[number]
+    case = CASES[number]
     with TemporaryDirectory() as name:
         folder = Path(name)
         write(folder, case.files)
@@ -66,9 +68,9 @@ def test_each_answer_to_a_question_reads_the_file(name):
         assert "did not apply" not in outcome
 
 
-@pytest.mark.parametrize("number", range(len(others.CASES)), ids=[c.says for c in others.CASES])
+@pytest.mark.parametrize("number", range(len(CASES)), ids=[c.says for c in CASES])
 def test_doing_as_a_message_says_helps(number):
-    case, (said, outcome) = others.CASES[number], followed(number)
+    case, (said, outcome) = CASES[number], followed(number)
     assert case.says in said
     assert case.says not in outcome
     assert "Refused" not in outcome
@@ -86,7 +88,7 @@ def test_every_flag_that_is_named_exists():
 
 
 def test_every_suggestion_has_a_case():
-    results = [*map(asked, reading.CASES), *map(followed, range(len(others.CASES)))]
+    results = [*map(asked, reading.CASES), *map(followed, range(len(CASES)))]
     printed = [said for said, *_ in results]
     ran = set().union(*(asked(name)[1] for name in reading.CASES))
     excused = [*others.NO_SUGGESTION, *others.BEYOND_A_TEST]
