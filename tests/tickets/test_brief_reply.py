@@ -88,7 +88,9 @@ def test_the_watch_goes_into_the_config_and_alarms_when_the_reply_says():
         found = diceaudit.audit(later, "d10", config=yaml.safe_load(ticket.watch))
         return found.to_dict()["watches"][0]["verdict"]
 
-    assert verdict(ticket.more_rolls) == "inconsistent" != verdict(ticket.more_rolls - 20)
+    assert verdict(ticket.more_rolls) == "inconsistent" != verdict(ticket.more_rolls // 2)
+    together = np.append(rolls, np.random.default_rng(1).integers(2, 11, ticket.more_rolls))
+    assert briefly(rolls=together, die="d10", claims="count:1=few")[0].verdict == "escalate"
 
 
 def test_a_players_id_stays_text_in_their_watch(tmp_path):

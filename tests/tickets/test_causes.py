@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import pytest
 
 from diceaudit.finding import to_json
 from diceaudit.rolls.event_die import series_of
-from diceaudit.rolls.games import Game, to_table
+from diceaudit.rolls.games import Game, from_table, to_table
 from diceaudit.tickets.reply.template import load_template
 from diceaudit.workspace import Workspace
 from tests.analyses.test_suspects import BEST_FOUR, TOTALS, season, sevens
@@ -147,6 +148,27 @@ def test_a_watch_in_alarm_is_no_all_clear(tmp_path):
         assert not says(reply, [*BLAME, "no fault", "nothing wrong", "recorded", "about-ann"])
         assert "about-ann" in " ".join(ticket.notes)
     assert ask(folder, rolls=NO_SIX, rule="balanced")[0].audit is None
+
+
+def test_a_watch_on_other_rolls_does_not_reach_a_ticket(tmp_path):
+    games = [
+        replace(game, seats=[1, 2] * 30, player_ids=["ann" if number < 20 else "cy", "bo"])
+        for number, game in enumerate(from_table(dated(list)))
+    ]
+    games[:20] = [
+        replace(g, totals=np.where(np.arange(60) % 20 == 2, 7, g.totals)) for g in games[:20]
+    ]
+    watch = {
+        "since": "2020-03-01",
+        "when": "player_id = 'ann' AND roll_index % 20 = 3",
+        "totals": [7],
+    }
+    folder = published(tmp_path, to_table(games), watches={"about-ann": watch})
+    assert ask(folder, game="3")[0].audit.by_watch
+    for asked in ({"game": "30"}, {"player": "cy"}, {"rolls": NO_SIX}):
+        ticket, _ = ask(folder, **asked)
+        assert "audit" not in ticket.reasons
+        assert "do not reach this ticket: the watch 'about-ann'" in " ".join(ticket.notes)
 
 
 def test_a_loaded_event_die_is_told_apart_from_the_two_dice(tmp_path):

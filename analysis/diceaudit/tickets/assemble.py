@@ -47,6 +47,8 @@ class Background:
     history: History | None = None
     worst: ExaminedGame | None = None
     """In a ticket about a player, their most striking game."""
+    counted: ExaminedGame | None = None
+    """All of a series of which only the end is examined."""
     twins: list[TwinGame] | None = None
     audit: AuditSummary | None = None
     notes: tuple[str, ...] = ()
@@ -65,7 +67,11 @@ def build_ticket(
     pooled = pool is not None and (game is None or (bool(asked) and all(a.pooled for a in asked)))
     if game and (game.forbidden or background.twins):
         game, pooled = game.table, False
-    scanned = [each for each in (background.worst or game, game, game and game.table) if each]
+    scanned = [
+        each
+        for each in (background.worst or game, game, game and game.table, background.counted)
+        if each
+    ]
     scans = [GameScan(each) for each in {id(each): each for each in scanned}.values()]
     scan = next((each for each in scans if each.game is game), None)
     striking = [subject.priced(each) for each in scan.answers()] if scan else []
@@ -77,6 +83,7 @@ def build_ticket(
         asked,
         scans,
         striking if scans and scan is scans[0] else None,
+        [each for claim in CLAIMS.values() if game and (each := claim.glaring(game))],
         history,
         of_player=pool is not None,
         forbidden=bool(game and game.forbidden),
@@ -98,10 +105,12 @@ def build_ticket(
     return _finished(ticket, rule, background)
 
 
-def typical_ticket(request: TicketRequest, game: ExaminedGame, background: Background) -> Ticket:
+def typical_ticket(
+    request: TicketRequest, game: ExaminedGame, asked: list[Answer], background: Background
+) -> Ticket:
     """With no record, `game` is a sound one, of which only the length and the rule count."""
     sized = {"whose": request.whose or "table", "rolls": game.layout.rolls, "borne_out": None}
-    claims = [claim.typical(game).but(**sized) for claim in request.claims]
+    claims = [answer.but(**sized) for answer in asked]
     figures = [answer.odds for answer in claims if answer.odds]
     rarest = min(figures, key=lambda chance: chance.value, default=Chance.of(1))
     audit = background.audit

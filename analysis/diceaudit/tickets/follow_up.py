@@ -14,6 +14,9 @@ from diceaudit.stats.watches import trials_to_alarm
 from diceaudit.tickets.model import Answer, Ticket, Trend
 from diceaudit.tickets.verdict import FEW_ROLLS
 
+FEATURES = 100
+"""About as many as a ticket's bound allows for."""
+
 
 def follow_up(ticket: Ticket, rule: Rule, alpha: float) -> dict[str, Any]:
     """The ticket's `more_rolls` and `watch`."""
@@ -23,9 +26,12 @@ def follow_up(ticket: Ticket, rule: Rule, alpha: float) -> dict[str, Any]:
     if ticket.verdict != "rare" and not (lead.unusual and lead.borne_out):
         return {}
     trend, pace = lead.trend, Counts(*np.full(3, float(lead.trend.rolls)))
-    # The watch starts afresh, as these rolls are what prompted it.
-    trials = trials_to_alarm(np.array([trend.log_factors]), pace, alpha) + trend.rolls
-    more = _rounded_up(max(trials, FEW_ROLLS)) if math.isfinite(trials) else None
+    factors = np.array([trend.log_factors])
+    # A watch starts afresh. A second ticket has these rolls too, but a far higher bar.
+    for_watch = trials_to_alarm(factors, pace, alpha) + trend.rolls
+    for_ticket = trials_to_alarm(factors, pace, ticket.threshold / FEATURES)
+    trials = max(for_watch, for_ticket, FEW_ROLLS)
+    more = _rounded_up(trials) if math.isfinite(trials) else None
     return {"more_rolls": more, "watch": _watch(ticket, lead, trend, rule)}
 
 
@@ -44,7 +50,8 @@ def _rounded_up(rolls: float) -> int:
 
 def _watch(ticket: Ticket, lead: Answer, trend: Trend, rule: Rule) -> str | None:
     """One line of YAML. JSON strings are YAML too, and keep an id as text."""
-    if not trend.outcomes:
+    # No condition picks out one player's opponents.
+    if not trend.outcomes or (lead.whose == "others" and ticket.source != "rolls"):
         return None
     conditions = [trend.when] if trend.when else []
     if lead.whose == "mine" and ticket.player:

@@ -17,14 +17,14 @@ from diceaudit.store import tickets as lookups
 from diceaudit.tickets.claims.base import Asker
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.pool import RollPool
-from diceaudit.tickets.game.views import ManyCounts
+from diceaudit.tickets.game.views import LatestRolls, ManyCounts
 from diceaudit.tickets.intake.request import TicketRequest
 from diceaudit.tickets.model import Answer, History
 from diceaudit.tickets.stored import lookup
 from diceaudit.tickets.stored.alarms import Concern, may_meet
 from diceaudit.tickets.stored.choosing import PlayedGames, rules_meant
 from diceaudit.tickets.stored.history import player_history
-from diceaudit.tickets.subject import Subject, answered, check_seats
+from diceaudit.tickets.subject import Subject, answered, as_meant, check_seats
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ class StoredSubject:
     history: History | None
     notes: list[str]
     worst: ExaminedGame | None = None
+    counted: ExaminedGame | None = None
+    """All of a series of which only the end is examined."""
 
 
 def of_game(store: DuckDBPyConnection, request: TicketRequest, seed: int) -> StoredSubject:
@@ -43,7 +45,7 @@ def of_game(store: DuckDBPyConnection, request: TicketRequest, seed: int) -> Sto
     player = request.player and lookups.account_of(store, request.player)
     row = lookup.game_row(store, request, player, notes)
     rule, assumed = lookup.rule_of(row, request.rule, notes)
-    table = _examined(rule, row, request, seed)
+    table, counted = _examined(rule, row, request, seed)
     record, ids = table.played, list(table.played.player_ids or ())
     if request.seat is not None and record.seatless:
         raise InputError(f"The session {record.game_id!r} has no seats. Give --player ID.")
@@ -67,8 +69,10 @@ def of_game(store: DuckDBPyConnection, request: TicketRequest, seed: int) -> Sto
             theirs.partial,
         )
     about = [_described(row)[0] | {"rule": rule_name(rule)}]
-    concern = _concern(store, request, player, about, lambda: RollPool.of_game(table, place), ids)
-    return StoredSubject(subject, asked, concern, assumed, history, notes)
+    concern = _concern(
+        store, request, asked, player, about, lambda: RollPool.of_game(table, place), ids
+    )
+    return StoredSubject(subject, asked, concern, assumed, history, notes, counted=counted)
 
 
 def of_player(
@@ -95,26 +99,30 @@ def of_player(
     history = player_history(pool, set(picked), worst, len(played.games), theirs.partial)
 
     about = sorted(_described(theirs.games), key=lambda row: [row["game_id"]] != picked[:1])
-    if asked and not any(answer.pooled for answer in asked):
-        about = about[:1]
-    concern = _concern(store, request, player, about, lambda: pool)
+    concern = _concern(store, request, asked, player, about, lambda: pool)
     assumed = any(row["rule_assumed"] for row in about)
     return StoredSubject(subject, asked, concern, assumed, history, notes, worst)
 
 
-def _examined(rule: Rule, row: pa.Table, request: TicketRequest, seed: int) -> ExaminedGame:
+def _examined(
+    rule: Rule, row: pa.Table, request: TicketRequest, seed: int
+) -> tuple[ExaminedGame, ExaminedGame | None]:
+    """A long series has its counts examined whole, and its order in the latest rolls."""
     game = ExaminedGame(rule, next(from_table(row)), seed)
     if request.dice not in (None, str(rule.dice)):
         raise InputError(f"The game {request.game!r} has {rule.dice}, not {request.dice}.")
     if len(game.outcomes) <= MAX_ROLLS:
-        return game
+        return game, None
     if request.player or request.seat:
         raise InputError(
             f"The game {request.game!r} has {len(game.outcomes):,} rolls, and over {MAX_ROLLS:,} "
-            "only the table's counts are examined. Ask about the game alone, or the player alone."
+            "only the table's rolls are examined. Ask about the game alone, or the player alone."
         )
     counts = np.bincount(game.outcomes, minlength=len(rule.target))
-    return ManyCounts.of(rule, counts, seed, game.record.game_id)
+    whole = ManyCounts(rule, game.played, seed, counts=counts)
+    if request.claims and not any(claim.lacking(whole) for claim in request.claims):
+        return whole, None
+    return LatestRolls.of(game, MAX_ROLLS), whole
 
 
 def _described(games: pa.Table) -> list[dict[str, Any]]:
@@ -125,6 +133,7 @@ def _described(games: pa.Table) -> list[dict[str, Any]]:
 def _concern(
     store: DuckDBPyConnection,
     request: TicketRequest,
+    asked: list[Answer],
     player: str | None,
     games: list[dict[str, Any]],
     pool: Callable[[], RollPool],
@@ -138,6 +147,7 @@ def _concern(
         table=table,
         has_event_die=events is not None,
         met={each for row in games for each in row["player_ids"] or ()},
-        claims=request.claims,
+        claims=as_meant(request.claims, asked),
+        whose=request.whose,
         may_meet=lambda watch: may_meet(pool(), watch),
     )

@@ -104,6 +104,8 @@ class Answer(Finding):
     game_id: str | None = None
     rolls: int = 0
     """How many it rests on."""
+    left_out: int = 0
+    """Further rolls of that side that have no forecast, as after a gap."""
     games: int = 1
     pooled: bool = False
     """It is about all those games together, and not one picked from among them."""
@@ -220,6 +222,8 @@ class GameSummary(Finding):
     """Rolls by the seat that had just rolled."""
     seatless: bool = False
     """One kind of dice in a session. In a ticket that names a player, only their rolls."""
+    earlier_rolls: int = 0
+    """Of a series too long to examine whole."""
     chosen_rolls: list[int] = Field(default_factory=list)
     """Their numbers. They are in no other part of the ticket."""
 
@@ -274,6 +278,7 @@ class WorstGame(Finding):
 class Furthest(Tally):
     whose: Whose
     measure: str
+    total: Shown | None
 
 
 class History(Finding):

@@ -4,7 +4,6 @@ import re
 
 from diceaudit import wording
 from diceaudit.rolls import event_die
-from diceaudit.sources.pasted import MAX_ROLLS
 from diceaudit.tickets.model import AuditSummary, SingledOut, Ticket
 
 _TIMINGS = {
@@ -21,7 +20,7 @@ def agent_notes(ticket: Ticket) -> list[str]:
 
 
 def _watch(ticket: Ticket) -> list[str]:
-    more = f", in about {ticket.more_rolls:,} rolls like these" if ticket.more_rolls else ""
+    more = f" within about {ticket.more_rolls:,} rolls like these" if ticket.more_rolls else ""
     return [f"To settle it{more}, add this to config.yaml: {ticket.watch}"] if ticket.watch else []
 
 
@@ -114,8 +113,6 @@ def _assumptions(ticket: Ticket) -> list[str]:
             f"Nobody named the dice rule, so {ticket.rule} was assumed. If the game used another, "
             "ask again with --rule."
         )
-    if ticket.source == "counts" and ticket.game.rolls > MAX_ROLLS:
-        notes.append("So many counts are taken to be of whole games of 50 to 90 rolls.")
     for claim in ticket.claims:
         if claim.measure == "starts":
             notes.append(

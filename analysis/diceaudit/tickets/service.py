@@ -30,7 +30,7 @@ from diceaudit.tickets.reply.template import ReplyTemplate, load_template
 from diceaudit.tickets.result import TicketResult
 from diceaudit.tickets.stored.alarms import Concern, audit_summary, other_alarms
 from diceaudit.tickets.stored.twins import twin_games
-from diceaudit.tickets.subject import Subject, answered, check_seats
+from diceaudit.tickets.subject import Subject, answered, as_meant, check_seats
 from diceaudit.verdict.model import Audit
 from diceaudit.workspace import Workspace
 
@@ -98,6 +98,12 @@ class TicketService:
         background = Background(
             self.settings.alpha, self.settings.seed, rule_assumed=supplied.rule_assumed
         )
+        if request.source == "none":
+            asked = [claim.typical(game) for claim in request.claims]
+        else:
+            check_seats(request, game)
+            subject = Subject.of_game(game, Asker(request.seat, request.whose))
+            subject, asked = answered(subject, request.claims)
         # A demo's simulated games say nothing about rolls that a real player pasted.
         if self.store and not self.simulated:
             if (
@@ -111,16 +117,15 @@ class TicketService:
                 notes.append(f"The store's games use {wording.listing(list(self._counts))}.")
             concern = Concern(
                 [(name, record.started_at.date() if record.started_at else date.max)],
-                claims=request.claims,
+                claims=as_meant(request.claims, asked),
+                whose=request.whose,
                 may_meet=lambda watch: "player_id" not in watch.columns,
             )
             background = self._with_store(background, game.rule, concern, notes)
         background = replace(background, notes=tuple(notes))
         if request.source == "none":
-            return typical_ticket(request, game, background)
-        check_seats(request, game)
-        subject = Subject.of_game(game, Asker(request.seat, request.whose))
-        return build_ticket(request, *answered(subject, request.claims), background)
+            return typical_ticket(request, game, asked, background)
+        return build_ticket(request, subject, asked, background)
 
     def _stored(self, request: TicketRequest) -> Ticket:
         if self.store is None:
@@ -143,6 +148,7 @@ class TicketService:
             self.simulated,
             history=found.history,
             worst=found.worst,
+            counted=found.counted,
             twins=self._twins(self.store, game.table) if game else None,
         )
         background = self._with_store(background, subject.rule, found.concern, found.notes)

@@ -6,7 +6,9 @@ from typing import Self
 
 from diceaudit import wording
 from diceaudit.errors import InputError
+from diceaudit.rolls.games import Game
 from diceaudit.rules import Rule
+from diceaudit.sources.pasted import MAX_ROLLS
 from diceaudit.stats.odds.scores import at_least_once
 from diceaudit.tickets.claims.base import UNUSUAL, Asker, Claim
 from diceaudit.tickets.claims.registry import CLAIMS
@@ -99,6 +101,21 @@ class Subject:
             return claim.in_full_game(answer, full)
         return answer
 
+    def across_games(self, claim: Claim, whose: Whose) -> Answer | None:
+        """A wait that runs on from one game to the next, where a new game changes nothing."""
+        pool = self.pool
+        if not (pool and claim.runs_on and pool.rule.memoryless and pool.memoryless and self.game):
+            return None
+        totals = pool.in_order(whose)[-MAX_ROLLS:]
+        if not len(totals) or pool.pays_everybody:
+            return None
+        answer = claim.examine(
+            ExaminedGame(pool.rule, Game("", "", totals), self.game.seed, whose=whose), Asker()
+        )
+        exact = answer.anywhere and answer.anywhere.method == "exact" and answer.odds
+        limit = min(1.0, exact.value * len(CLAIMS)) if exact else None
+        return answer.but(pooled=True, games=len(pool.places), limit=limit, in_scan=False)
+
     def read_as(self, whose: Whose, claim: Claim) -> "Subject | None":
         """With other rolls meant, if the record can tell them apart."""
         other = replace(self, asker=self.asker._replace(whose=whose))
@@ -127,6 +144,9 @@ def answered(subject: Subject, claims: tuple[Claim, ...]) -> tuple[Subject, list
     for place, (claim, answer) in enumerate(zip(claims, list(answers), strict=True)):
         if answer.borne_out is not False or claim.of_table or answer.own:
             continue
+        if (longer := subject.across_games(claim, answer.whose)) and longer.borne_out:
+            answers[place] = longer
+            continue
         for whose in _other_readings(claim, answer):
             other = subject.read_as(whose, claim)
             second = other and other.answer(claim)
@@ -138,6 +158,10 @@ def answered(subject: Subject, claims: tuple[Claim, ...]) -> tuple[Subject, list
                 subject = other if len(claims) == 1 else subject
             break
     return subject, answers
+
+
+def as_meant(claims: Sequence[Claim], answers: Sequence[Answer]) -> list[Claim]:
+    return [claim.as_meant(answer) for claim, answer in zip(claims, answers, strict=True)]
 
 
 def _other_readings(claim: Claim, answer: Answer) -> tuple[Whose, ...]:

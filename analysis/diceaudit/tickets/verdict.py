@@ -47,6 +47,7 @@ class Judgement:
     """The first gives the overall chance. The rest, such as the table's, can only escalate."""
     striking: list[Answer] | None
     """The first scan's answers, if they have been worked out."""
+    glaring: list[Answer]
     history: History | None
     of_player: bool
     forbidden: bool
@@ -125,19 +126,22 @@ class Judgement:
     def _beyond_luck(self) -> tuple[Basis, Answer | None, Chance] | None:
         """What is past the threshold, if anything: the claim first, as that is what was asked."""
         readings = (each for answer in self.asked for each in (answer, answer.other_reading))
-        limits: list[tuple[Basis, GameScan | None, float | None]] = [
+        scans = [
+            scan for scan in self.scans if self._is_past(scan.limit) and not scan.game.forbidden
+        ]
+        limits: list[tuple[Basis, Answer | None, float | None]] = [
             *(("claim", None, answer.limit) for answer in readings if answer),
-            *(("scan", scan, scan.limit) for scan in self.scans if not scan.game.forbidden),
+            *(("scan", scan.answers()[0], scan.limit) for scan in scans[:1]),
+            *(("scan", answer, answer.limit) for answer in self.glaring),
             ("history", None, self.history.limit if self.history else None),
         ]
-        for basis, scan, limit in limits:
-            if limit is not None and limit < self.threshold and not self.forbidden:
-                return (
-                    basis,
-                    scan.answers()[0] if scan else None,
-                    Chance(value=limit, method="bound"),
-                )
+        for basis, answer, limit in limits:
+            if limit and self._is_past(limit) and not self.forbidden:
+                return basis, answer, Chance(value=limit, method="bound")
         return None
+
+    def _is_past(self, limit: float | None) -> bool:
+        return limit is not None and limit < self.threshold
 
     @cached_property
     def _reasons(self) -> list[Reason]:
@@ -165,4 +169,5 @@ class Judgement:
             < FEW_ROLLS
         ):
             return None if self._chance < RARE_IN_FEW_ROLLS else "rolls"
+        answers = [answer for answer in answers if answer.left_out <= answer.rolls]
         return None if answers or not self.asked or self._chance < RARE else "answers"

@@ -69,6 +69,8 @@ class Claim(ABC):
 
     of_table: ClassVar[bool] = False
     """Whether it is about everybody's rolls, whoever asks."""
+    usual_way: ClassVar[Direction | None] = "many"
+    """What a player who does not say complains of. None if it could be either."""
     pools: ClassVar[bool] = False
     """Whether it takes a player's games together, by `over`, instead of choosing one."""
     runs_on: ClassVar[bool] = False
@@ -134,12 +136,16 @@ class Claim(ABC):
         answer = self.examine(game, asker)
         return not answer.borne_out, answer.odds.value if answer.odds else 2
 
+    def as_meant(self, answer: Answer) -> Self:
+        """With the direction that the player's figure implies."""
+        return self
+
     def is_found(self, found: AlarmTopic, rule: Rule) -> bool:
         """Whether an alarm of the audit is about this very thing."""
         return found.kind == self.kind and self.agrees_with(found, rule)
 
     def agrees_with(self, found: AlarmTopic, rule: Rule) -> bool:
-        if self.direction not in (None, found.direction):
+        if (self.direction or self.usual_way) not in (None, found.direction):
             return False
         picked = self.picked(rule)
         if picked is None or found.total is None:
@@ -175,6 +181,11 @@ class Claim(ABC):
     @classmethod
     def unprompted(cls, game: ExaminedGame, asker: Asker) -> Answer | None:
         """What to add after the scan's findings, for a player who has claimed nothing."""
+        return None
+
+    @classmethod
+    def glaring(cls, game: ExaminedGame) -> Answer | None:
+        """What the scan does not look for, if it may be beyond luck."""
         return None
 
     @classmethod

@@ -1,5 +1,6 @@
 """`count:7`, `count:1,20`: some totals came too often, or too seldom."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -51,6 +52,7 @@ class CountClaim(ScannedClaim, SummedClaim):
     forms = ("count:7",)
     forms_with_figure = ("count:7=18", "count:1,20=many", "count:1-3=few")
     event, wording, unanswered_wording, typical_wording = EVENT, WORDING, UNANSWERED, TYPICAL
+    usual_way = None
     marked = "every {{ named(claim) }}"
 
     @classmethod
@@ -73,6 +75,8 @@ class CountClaim(ScannedClaim, SummedClaim):
         picked = self.picked(game.rule)
         if picked is None:
             return super().typical(game)
+        if (self.stated or 0) > game.layout.rolls:  # It is out of more rolls than a game has.
+            return replace(self, stated=None).typical(game)
         found = self._ranked(game, picked, self.stated or 0)
         found = found.but(observed=None, trend=None, details={"share": picked.chosen.share})
         unstated = dict.fromkeys(("chance", "anywhere", "equally_striking", "odds", "direction"))
@@ -113,7 +117,7 @@ class CountClaim(ScannedClaim, SummedClaim):
         return not inside and (answer.chance or 0) < UNUSUAL
 
     def borne_out(self, answer: Answer) -> bool | None:
-        return bears_out(self, answer.observed or 0, answer.direction or "many", answer.unusual)
+        return bears_out(self, answer.observed or 0, answer.expected or 0, answer.unusual)
 
     def measures(self, pool: RollPool, asker: Asker) -> list[Quantity] | str:
         whose = asker.whose or pool.usual_side()

@@ -1,11 +1,13 @@
 """`doubles`: one side gets too many doubles, or too few."""
 
+import numpy as np
+
 from diceaudit.rules import Rule
 from diceaudit.tickets.claims.base import FIGURE, Asker
 from diceaudit.tickets.claims.summed import Quantity, SummedClaim
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.pool import RollPool, tally
-from diceaudit.tickets.model import Answer, Roll, Whose
+from diceaudit.tickets.model import AlarmTopic, Answer, Roll, Whose
 
 EVENT = """\
   {{ {"mine": "you got", "others": "your opponents got", "table": "there were"}[claim.whose] }}
@@ -68,6 +70,23 @@ class DoublesClaim(SummedClaim):
             )
             for whose in ([asker.whose] if asker.whose else asked)
         ]
+
+    def is_found(self, found: AlarmTopic, rule: Rule) -> bool:
+        meant = self.direction or ("few" if found.whose == "mine" else "many")
+        return (found.kind, found.direction) == (self.kind, meant)
+
+    @classmethod
+    def glaring(cls, game: ExaminedGame) -> Answer | None:
+        record, rolls = game.table.record, game.table.layout.rolls
+        if record.die1 is None or not game.rule.dice.has_pairs:
+            return None
+        doubles, due = (
+            int((np.asarray(record.die1) == record.die2).sum()),
+            rolls / game.rule.dice.sides,
+        )
+        if (doubles - due) ** 2 < 16 * due:
+            return None
+        return cls().examine(game.table, Asker(whose="table")).but(borne_out=None)
 
     @classmethod
     def highlight(cls, answer: Answer, rolls: list[Roll]) -> set[int]:

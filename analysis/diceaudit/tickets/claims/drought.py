@@ -1,7 +1,5 @@
 """`drought:6`, `drought:6,8`: some totals stayed away."""
 
-from dataclasses import replace
-
 from diceaudit.rules import Rule
 from diceaudit.tickets.claims.count import CountClaim
 from diceaudit.tickets.claims.run import RunClaim
@@ -49,7 +47,7 @@ class DroughtClaim(RunClaim):
     forms_with_figure = ("drought:6=20",)
     event, wording, unanswered_wording, typical_wording = EVENT, WORDING, UNANSWERED, TYPICAL
     marked = "the longest wait for {{ the(claim) }}"
-    absent = True
+    absent, usual_way = True, "few"
 
     @classmethod
     def trend(cls, game: ExaminedGame, picked: Picked) -> Trend | None:
@@ -58,5 +56,5 @@ class DroughtClaim(RunClaim):
 
     def is_found(self, found: AlarmTopic, rule: Rule) -> bool:
         if found.kind == "count" and self.total is not None:
-            return replace(self, direction="few").agrees_with(found, rule)
+            return self.agrees_with(found, rule)
         return found.kind == self.kind and found.direction == "few"

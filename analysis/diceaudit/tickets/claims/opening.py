@@ -43,11 +43,11 @@ class OpeningClaim(SummedClaim):
             whose = asker.whose or "table"
             rolls, scores = first & pool.scored & pool.side(whose), pool.event(picked.mask)
             return [Quantity("total", whose, scores, rolls, picked=picked, when="roll_index = 1")]
-        sizes = pool.each(lambda batch: batch.rolls.table_sizes)[pool.game_of]
-        theirs = pool.side("others")
+        sizes, theirs = pool.table_sizes, pool.side("others")
         rolls = first & (sizes > 1) & (theirs ^ pool.side("mine")) & (pool.rollers > 0)
         scores = Scores.of_event(theirs, 1 - 1 / np.maximum(sizes, 1))
         # Only in backgammon is it known that dice decide. Elsewhere the host may always start.
         by_dice = bool(pool.shared_openings.any())
+        rolls &= (sizes == 2) | (not by_dice)  # In a chouette, nobody's chance of opening is known.
         name = "openings" if by_dice else "starts"
-        return [Quantity(name, "table", scores, rolls, may_escalate=by_dice)]
+        return [Quantity(name, "table", scores, rolls, may_escalate=by_dice, unforecast=True)]

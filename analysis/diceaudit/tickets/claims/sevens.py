@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from diceaudit.rules import Rule
 from diceaudit.rules.base import Floats
 from diceaudit.stats.odds.bounds import ScoredRolls, rate_limits
 from diceaudit.stats.odds.runs import Outcomes, Runs
@@ -11,7 +12,7 @@ from diceaudit.tickets.claims.base import SEAT, Claim, trend_of
 from diceaudit.tickets.claims.count import CountClaim
 from diceaudit.tickets.claims.scanned import ScannedClaim
 from diceaudit.tickets.game.examined import ExaminedGame
-from diceaudit.tickets.model import Answer, Peers, Roll
+from diceaudit.tickets.model import AlarmTopic, Answer, Peers, Roll
 from diceaudit.tickets.stored.peers import OtherGames
 
 EVENT = """\
@@ -56,6 +57,9 @@ class SevensClaim(ScannedClaim):
 
     def instead(self, lacking: str) -> Claim | None:
         return CountClaim(7) if lacking == "seats" else None
+
+    def is_found(self, found: AlarmTopic, rule: Rule) -> bool:
+        return (found.kind, found.direction) == (self.kind, "many")
 
     @classmethod
     def seats(cls, game: ExaminedGame) -> list[int]:

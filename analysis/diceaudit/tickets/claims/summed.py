@@ -1,9 +1,9 @@
 """Claims that add a score up over some rolls, of one game or of all a player's."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.picked import Picked
 from diceaudit.tickets.game.pool import Mask, RollPool
 from diceaudit.tickets.model import Answer, Chance, Direction, Trend, Whose
+
+GLARING = 1e-4
+"""So rare a thing is the answer, even if the player meant another."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class Quantity:
     """Neither its rolls nor their scores depend on earlier dice."""
     known_spread: Spread | None = None
     may_escalate: bool = True
+    unforecast: bool = False
+    """It needs no forecast of the dice."""
     when: str | None = None
     """The condition of a watch for its totals: empty for every roll, or None if none can ask."""
     fields: dict[str, Any] = field(default_factory=dict)
@@ -77,10 +82,11 @@ class SummedClaim(Claim):
             answer = self.unanswered(pool.rule, found if isinstance(found, str) else "rolls")
             return answer.but(pooled=pool.of_history, games=len(pool.places), in_scan=False)
         best = min(
-            measures, key=lambda each: (each.tail > _GLARING, not self._bears(each), each.tail)
+            measures, key=lambda each: (each.tail > GLARING, not self._bears(each), each.tail)
         )
         choices = sum(each.choices for each in measures)
         own, spread = best.own, best.spread
+        left_out = int((pool.side(best.whose) & ~pool.scored).sum()) * (not best.unforecast)
         exact = spread.exact and best.fixed and (pool.memoryless or bool(best.known_spread))
         striking = at_least_once(spread.as_rare(best.tail), choices)
         figures = np.array([own.observed, spread.mean, *spread.normal])
@@ -100,7 +106,10 @@ class SummedClaim(Claim):
             games=len(np.unique(pool.game_of[best.rolls])),
             pooled=pool.of_history,
             unusual=self._is_unusual(best),
-            borne_out=self._bears(best),
+            # A figure may count rolls that we could not.
+            borne_out=self._bears(best)
+            or (None if left_out and self.stated is not None else False),
+            left_out=left_out,
             trend=_trend(best, pool),
             in_scan=False,
             **best.fields,
@@ -111,22 +120,23 @@ class SummedClaim(Claim):
         return measure.tail * unnamed <= UNUSUAL / 2
 
     def _bears(self, measure: Quantity) -> bool:
-        return bears_out(
-            self, measure.own.observed, measure.direction, self._is_unusual(measure), measure.meant
-        )
+        count, unusual = measure.own.observed, self._is_unusual(measure)
+        return bears_out(self, count, measure.spread.mean, unusual, measure.meant)
 
-
-_GLARING = 1e-4
-"""So rare a thing is the answer, even if the player meant another."""
+    def as_meant(self, answer: Answer) -> Self:
+        if self.stated is None or answer.expected is None:
+            return self
+        return replace(self, direction="many" if self.stated > answer.expected else "few")
 
 
 def bears_out(
-    claim: Claim, count: float, way: Direction, unusual: bool, meant: Direction | None = None
+    claim: Claim, count: float, expected: float, unusual: bool, meant: Direction | None = None
 ) -> bool:
     """The player's figure is exact; or the count is unusual their way, and at least as far out."""
     if claim.stated is None:
+        way = "few" if count < expected else "many"
         return unusual and (claim.direction or meant or way) == way
-    beyond = count > claim.stated if way == "many" else count < claim.stated
+    beyond = expected < claim.stated < count or count < claim.stated < expected
     return count == claim.stated or (unusual and beyond)
 
 

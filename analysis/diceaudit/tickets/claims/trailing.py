@@ -87,10 +87,11 @@ def _behind_on_rolls(pool: RollPool) -> Mask:
     _, scores = pool.progress()
     came = scores.values[np.arange(len(scores)), scores.came]
     luck = np.rint(1000 * (came - (scores.values * scores.chances).sum(axis=1))) * pool.scored
-    sizes = pool.each(lambda batch: batch.rolls.table_sizes)[pool.game_of]
     ordered = pool.each(lambda batch: batch.rolls.per_game("ordered"))[pool.game_of]
     own = _so_far(luck, pool.game_of * (MAX_SEATS + 1) + pool.rollers)
-    return np.asarray(ordered & (pool.rollers > 0) & (own * sizes < _so_far(luck, pool.game_of)))
+    return np.asarray(
+        ordered & (pool.rollers > 0) & (own * pool.table_sizes < _so_far(luck, pool.game_of))
+    )
 
 
 def _so_far(values: np.ndarray, groups: Whole) -> np.ndarray:

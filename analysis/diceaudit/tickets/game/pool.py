@@ -133,6 +133,30 @@ class RollPool:
         """`totals` is by outcome."""
         return Scores.of_event(totals[self.outcomes], self.chances @ totals)
 
+    def repeats(self) -> tuple[Scores, Mask]:
+        """Of the roll before, and the rolls that have one."""
+        last = self.each(lambda batch: batch.earlier(batch.replay.outcomes, 1))
+        chance = self.chances[np.arange(len(last)), last.clip(0)]
+        return Scores.of_event(last == self.outcomes, chance), last >= 0
+
+    def in_order(self, whose: Whose) -> NDArray[np.uint8]:
+        """That side's totals, from the earliest game on. Counts have no order, and are left out."""
+        days = self.each(
+            lambda batch: batch.rolls.games["started_at"].cast(pa.int64()).fill_null(0)
+        )
+        ordered = self.each(lambda batch: batch.rolls.per_game("ordered"))[self.game_of]
+        rolls = np.flatnonzero(self.side(whose) & ordered)
+        rolls = rolls[np.argsort(days[self.game_of[rolls]], kind="stable")]
+        return (self.outcomes[rolls] + self.dice.lowest).astype(np.uint8)
+
+    @cached_property
+    def table_sizes(self) -> Whole:
+        """By roll. A game may end before all have rolled, so those who are named count too."""
+        named = self.each(lambda b: pc.list_value_length(b.rolls.games["player_ids"]).fill_null(0))
+        least = 2 if isinstance(self.dice, BackgammonDice) else 0
+        sizes = np.maximum(self.each(lambda batch: batch.rolls.table_sizes), named).clip(least)
+        return np.asarray(sizes[self.game_of] * (not self.seatless))
+
     def count_spread(self, totals: Mask, rolls: Mask) -> Spread | None:
         """Exact, where every rule is memoryless or a plain deck. `rolls` must owe nothing to dice.
 
@@ -219,8 +243,9 @@ class RollPool:
         return self.each(of)
 
 
-def tally(scores: Scores) -> Tally:
-    spread, (low, high) = scores.spread, scores.spread.normal
+def tally(scores: Scores, spread: Spread | None = None) -> Tally:
+    spread = spread or scores.spread
+    low, high = spread.normal
     return Tally(
         observed=scores.observed, expected=spread.mean, low=low, high=high, rolls=len(scores)
     )

@@ -57,12 +57,7 @@ class SomeRolls(ExaminedGame):
 
     @classmethod
     def of(cls, whole: ExaminedGame, whose: Whose, kept: NDArray[np.bool_]) -> "SomeRolls":
-        record = whole.record
-        columns: dict[str, Any] = {
-            name: np.asarray(values)[kept]
-            for name in PACKED
-            if (values := getattr(record, name)) is not None
-        }
+        record, columns = whole.record, _columns(whole.record, kept)
         # Any gap in the record may hide a roll of theirs, so no run spans one.
         missing = np.array(whole.layout.indexes) - np.arange(len(kept))
         gaps = np.cumsum(np.diff(missing[kept], prepend=missing[kept][0]) > 0)
@@ -106,14 +101,37 @@ class SomeRolls(ExaminedGame):
 
 
 @dataclass(frozen=True)
+class LatestRolls(ExaminedGame):
+    earlier: int = field(kw_only=True)
+
+    @classmethod
+    def of(cls, whole: ExaminedGame, rolls: int) -> "LatestRolls":
+        columns = _columns(whole.record, slice(-rolls, None))
+        columns["indexes"] = np.array(whole.layout.indexes[-rolls:])
+        played = replace(whole.record, **columns, facts=(), positions=None)
+        return cls(whole.rule, played, whole.seed, earlier=whole.layout.rolls - rolls)
+
+    @cached_property
+    def summary(self) -> GameSummary:
+        summary = super().summary
+        own = {"earlier_rolls": self.earlier, "missing_rolls": summary.missing_rolls - self.earlier}
+        return summary.model_copy(update=own)
+
+
+def _columns(record: Game, kept: NDArray[np.bool_] | slice) -> dict[str, Any]:
+    values = {name: getattr(record, name) for name in PACKED}
+    return {name: np.asarray(each)[kept] for name, each in values.items() if each is not None}
+
+
+@dataclass(frozen=True)
 class ManyCounts(ExaminedGame):
     """More rolls than one game has. Under a rule with memory, they are of games of usual length."""
 
     counts: Whole = field(kw_only=True)
 
     @classmethod
-    def of(cls, rule: Rule, counts: Whole, seed: int, game_id: str = "") -> "ManyCounts":
-        return cls(rule, Game(game_id, "", (), ordered=False), seed, counts=counts)
+    def of(cls, rule: Rule, counts: Whole, seed: int) -> "ManyCounts":
+        return cls(rule, Game("", "", (), ordered=False), seed, counts=counts)
 
     @cached_property
     def layout(self) -> Layout:
@@ -163,8 +181,14 @@ class ManyCounts(ExaminedGame):
         return None
 
     @cached_property
+    def income(self) -> GameIncome | None:
+        return None
+
+    @cached_property
     def summary(self) -> GameSummary:
-        return GameSummary.of_counts(self.layout.rolls, self.played.game_id or None)
+        return GameSummary.of_counts(
+            self.layout.rolls, self.played.game_id or None, self.played.seatless
+        )
 
 
 @lru_cache(2)

@@ -23,6 +23,9 @@ from diceaudit.tickets.game.views import FULL_GAME, ManyCounts, typical_game
 from diceaudit.tickets.intake.request import TicketRequest
 
 _TABLE = "The table of rolls"
+LONGEST_GAME = 200
+"""Counts of more rolls have mostly been added up over several, each with a fresh deck."""
+_OF_MANY_GAMES = "So many counts are taken to be of several games, of 50 to 90 rolls each."
 
 
 @dataclass(frozen=True)
@@ -37,15 +40,16 @@ def supplied_game(request: TicketRequest, settings: Settings) -> SuppliedGame:
     """With no record, a typical game stands in."""
     rule, assumed = _rule(request, settings)
     if request.source == "none":
-        longest = max(claim.stated or 0 for claim in request.claims)
+        longest = max((claim.stated or 0) * claim.runs_on for claim in request.claims)
         if longest > MAX_ROLLS:
             raise InputError(f"With no record, a claim's figure can be at most {MAX_ROLLS:,}.")
         game = typical_game(rule, settings.seed, max(FULL_GAME, longest), request.players or 0)
         return SuppliedGame(game, assumed)
     if request.counts is not None:
         counts = np.array(parse_counts(request.counts, rule.dice))
-        if counts.sum() > MAX_ROLLS:
-            return _said_of(ManyCounts.of(rule, counts, settings.seed), request, assumed)
+        if counts.sum() > (MAX_ROLLS if rule.memoryless else LONGEST_GAME):
+            notes = [] if rule.memoryless else [_OF_MANY_GAMES]
+            return _said_of(ManyCounts.of(rule, counts, settings.seed), request, assumed, notes)
         record = pasted_game(Pasted(np.repeat(rule.dice.totals, counts).tolist()), request.players)
         record = replace(record, ordered=False, seats=None)
     elif isinstance(request.rolls, str):

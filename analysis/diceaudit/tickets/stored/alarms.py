@@ -15,7 +15,7 @@ from diceaudit.stats.batch import Batch
 from diceaudit.stats.known_before import known_column
 from diceaudit.tickets.claims.base import Claim
 from diceaudit.tickets.game.pool import RollPool
-from diceaudit.tickets.model import AlarmTopic, AuditSummary, Oddity, SingledOut, Timing
+from diceaudit.tickets.model import AlarmTopic, AuditSummary, Oddity, SingledOut, Timing, Whose
 from diceaudit.tickets.stored.found import alarms_found
 from diceaudit.verdict.model import Audit, Cohort
 from diceaudit.verdict.watches import sentences
@@ -37,6 +37,8 @@ class Concern:
     met: Collection[str] = ()
     """Everybody in those games."""
     claims: Sequence[Claim] = ()
+    whose: Whose | None = None
+    """If the player has said."""
     may_meet: Callable[[WatchFindings], bool] = lambda watch: True
     """Whether some roll of those games may meet a watch's condition."""
 
@@ -148,7 +150,7 @@ def _summary(cohort: Cohort, timing: Timing | None, ran: date, concern: Concern)
         bears_on_ticket=alarm and not spared,
         timing=timing,
         onset=diagnosis.onset.day if diagnosis and diagnosis.onset else None,
-        found=None if spared or timing else _claimed(alarms, cohort, concern.claims),
+        found=None if spared or timing else _claimed(alarms, cohort, concern),
         rules_out=cohort.rules_out,
         example=_plainest_exclusion(cohort),
         example_size=min(
@@ -158,23 +160,25 @@ def _summary(cohort: Cohort, timing: Timing | None, ran: date, concern: Concern)
     )
 
 
-def _claimed(
-    alarms: list[AlarmTopic], cohort: Cohort, claims: Sequence[Claim]
-) -> AlarmTopic | None:
+def _claimed(alarms: list[AlarmTopic], cohort: Cohort, concern: Concern) -> AlarmTopic | None:
     """Of those that were claimed, one about a side says more than one about the whole table."""
-    rule = parse_rule(cohort.rule)
+    rule, claims = parse_rule(cohort.rule), concern.claims
     meant = [
         found
         for found in alarms
+        if "table" in (found.whose, concern.whose or "table") or found.whose == concern.whose
         if any(claim.is_found(found, rule) for claim in claims) or (found.leads and not claims)
     ]
     return min(meant, key=lambda found: found.whose == "table", default=None)
 
 
 def _watched(own: AuditSummary, watches: Sequence[WatchFindings]) -> AuditSummary:
-    """A watch's alarm bears on games before its date too, as one of them often prompted it."""
+    """A watch's alarm bears on games before its date too, as one of them often prompted it.
+
+    But not where the cohort's own alarm dates the fault.
+    """
     watch = next((each for each in sentences.in_alarm(watches) if own.rule in each.rules), None)
-    if not watch or own.bears_on_ticket or own.cause == watch.cause == "record":
+    if not watch or own.bears_on_ticket or own.timing or own.cause == watch.cause == "record":
         return own
     # The fault may be under another of its rules, or the watch may have been chosen by the data.
     shown = watch.cause == "dice" and len(watch.rules) == 1

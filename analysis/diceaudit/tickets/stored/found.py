@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from diceaudit.rules import parse_rule
 from diceaudit.rules.totals import as_word, shown_totals
-from diceaudit.tickets.model import AlarmTopic, Direction, Whose
+from diceaudit.tickets.model import AlarmTopic, Whose
 from diceaudit.verdict.model import Check, Cohort
 
 _TOTAL = "total-(?P<total>.+)"
@@ -21,34 +21,52 @@ _CHECKS = (
     ("cards-to-trailer", "trailing", "cards"),
     ("sevens-group-standing=trailing", "trailing", "total"),
     (f"{_TOTAL}-group-standing=trailing", "trailing", "total"),
-    ("seat-[0-9]+(-of-[0-9]+)?-total-7", "sevens", "total"),
+    ("seat-[0-9]+(-of-[0-9]+)?-total-(?P<total>7)", "sevens", "total"),
     ("repeat-last-total", "doubled", "repeats"),
     ("(absent|overdue)-[0-9]+", "drought", "waits"),
     ("shared-stretch", "repeat", "stretches"),
 )
 
 
-def alarms_found(cohort: Cohort, player: str | None, met: Collection[str]) -> Iterator[AlarmTopic]:
+def alarms_found(cohort: Cohort, player: str | None, met: Collection[str]) -> list[AlarmTopic]:
     """The lead first. Those about one player count only for them, and for who `met` them."""
     lead = cohort.diagnosis and cohort.diagnosis.lead_check
-    alarms = [check for check in cohort.checks if check.alarm]
+    alarms = sorted((each for each in cohort.checks if each.alarm), key=lambda c: c.id != lead)
+    topics = [topic for check in alarms for topic in _topics(cohort, check, player, met)]
+    # A fault in everybody's rolls shows in each seat's and each player's too.
+    general = {
+        (topic.measure, topic.total, topic.direction)
+        for topic in topics
+        if topic.leads and topic.whose == "table" and topic.kind in ("count", "doubles")
+    }
+    return [
+        topic
+        for topic in topics
+        if (topic.measure, topic.total, topic.direction) not in general
+        or (topic.whose == "table" and topic.kind in ("count", "doubles"))
+    ]
+
+
+def _topics(
+    cohort: Cohort, check: Check, player: str | None, met: Collection[str]
+) -> Iterator[AlarmTopic]:
     totals = {as_word(total): total for total in shown_totals(parse_rule(cohort.rule).dice)}
-    for check in sorted(alarms, key=lambda check: check.id != lead):
-        for pattern, kind, measure in _CHECKS:
-            if not (match := re.fullmatch(pattern, check.id, re.DOTALL)):
-                continue
-            named = match.groupdict()
-            total = 7 if check.id.startswith("sevens") else totals.get(named.get("total", ""))
-            whose = _whose(named, player, met)
-            if whose and (total is not None or "total" not in named):
-                yield AlarmTopic(
-                    kind=kind,
-                    measure=measure,
-                    total=total,
-                    direction=_direction(check),
-                    whose=whose,
-                    leads=check.id == lead or whose != "table",
-                )
+    leads = cohort.diagnosis is not None and check.id == cohort.diagnosis.lead_check
+    for pattern, kind, measure in _CHECKS:
+        if not (match := re.fullmatch(pattern, check.id, re.DOTALL)):
+            continue
+        named = match.groupdict()
+        total = 7 if check.id.startswith("sevens") else totals.get(named.get("total", ""))
+        whose = _whose(named, player, met)
+        if whose and (total is not None or "total" not in named):
+            yield AlarmTopic(
+                kind=kind,
+                measure=measure,
+                total=total,
+                direction="many" if check.observed > check.expected else "few",
+                whose=whose,
+                leads=leads or whose != "table",
+            )
 
 
 def _whose(named: dict[str, str | None], player: str | None, met: Collection[str]) -> Whose | None:
@@ -57,7 +75,3 @@ def _whose(named: dict[str, str | None], player: str | None, met: Collection[str
     if subject == player:
         return "others" if named.get("against") else "mine"
     return "others" if subject in met and not named.get("against") else None
-
-
-def _direction(check: Check) -> Direction:
-    return "many" if check.observed > check.expected else "few"

@@ -4,7 +4,8 @@ import numpy as np
 
 from diceaudit.rules.no_sevens import SEVEN
 from diceaudit.rules.totals import sides_of
-from diceaudit.stats.odds.scores import Scores, at_least_once
+from diceaudit.stats.odds.scores import at_least_once
+from diceaudit.tickets.claims.summed import GLARING, Quantity, furthest_total
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.pool import Mask, RollPool, tally
 from diceaudit.tickets.model import Furthest, History, Side, Whose, WorstGame
@@ -19,55 +20,62 @@ def player_history(
     """The games `picked` for how they looked are left out. `worst` is of `searched` games."""
     others = ~np.isin(pool.game_ids, list(picked))
     rolls = others[pool.game_of] & pool.scored
-    scores = {whose: _scores(pool, whose, rolls) for whose in SIDES}
-    every = {(whose, name): one for whose in SIDES for name, one in scores[whose].items()}
-    tails = {key: _two_sided(one) for key, one in every.items()}
-    # Cards go to both sides from the same roll, and a fault in them shows in no one's own rolls.
-    limits = {key: one.limit for key, one in every.items() if key[1] != "cards"}
+    quantities = {whose: _quantities(pool, whose, rolls) for whose in SIDES}
+    every = [each for whose in SIDES for each in quantities[whose].values()]
+    tails = [at_least_once(each.spread.as_rare(each.tail), each.choices) for each in every]
+    # Both sides' cards come from the same rolls, so a fault in them is nobody's own.
+    limits = [each.own.limit * each.choices if each.name != "cards" else 1 for each in every]
     furthest = None
-    if tails:
-        whose, name = min(tails, key=tails.__getitem__)
-        furthest = Furthest(**dict(tally(every[whose, name])), whose=whose, measure=name)
+    if every:
+        far = every[min(range(len(every)), key=lambda n: (min(limits[n], GLARING), tails[n]))]
+        total = far.picked.naming["total"] if far.picked else None
+        figures = dict(tally(far.own, far.spread))
+        furthest = Furthest(**figures, whose=far.whose, measure=far.name, total=total)
     return History(
         games=int(others.sum()),
         capped=capped,
         games_with_boards=len(np.unique(pool.game_of[rolls & pool.seats("mine").any(axis=1)])),
-        own=_side(scores["mine"]),
-        opponents=_side(scores["others"]),
+        own=_side(quantities["mine"]),
+        opponents=_side(quantities["others"]),
         worst=worst and _ranked(worst, searched),
         furthest=furthest,
-        chance=at_least_once(min(tails.values()), len(tails)) if tails else 1.0,
-        limit=min(1.0, len(limits) * min(limits.values())) if limits else 1.0,
+        chance=at_least_once(min(tails), len(tails)) if tails else 1.0,
+        limit=min(1.0, len(limits) * min(limits)) if limits else 1.0,
     )
 
 
-def _scores(pool: RollPool, whose: Whose, rolls: Mask) -> dict[str, Scores]:
-    theirs, found = rolls & pool.side(whose), {}
-    if theirs.any():
-        found["high"] = pool.event(sides_of(pool.dice) > 0)[theirs]
-        if pool.has_robber:
-            found["sevens"] = pool.event(np.arange(len(pool.dice.totals)) == SEVEN)[theirs]
-        seats = pool.seats(whose) & rolls[:, None]
-        if seats.any():
-            found["cards"] = pool.cards(seats)[np.asarray(seats.any(axis=1))]
-    return found
+def _quantities(pool: RollPool, whose: Whose, rolls: Mask) -> dict[str, Quantity]:
+    theirs, seats = rolls & pool.side(whose), pool.seats(whose) & rolls[:, None]
+    if not theirs.any():
+        return {}
+    total = furthest_total(pool, theirs, pool.rule.on_target)
+    spread, (repeats, follows) = pool.count_spread(total.mask, theirs), pool.repeats()
+    found = [
+        Quantity("high", whose, pool.event(sides_of(pool.dice) > 0), theirs),
+        Quantity("total", whose, pool.event(total.mask), theirs, None, total, known_spread=spread),
+        Quantity("repeats", whose, repeats, theirs & follows),
+    ]
+    if pool.has_robber:
+        sevens = pool.event(np.arange(len(pool.dice.totals)) == SEVEN)
+        found.append(Quantity("sevens", whose, sevens, theirs))
+    if pool.has_faces.any():
+        paired = theirs & pool.has_faces & ~pool.shared_openings
+        found.append(Quantity("doubles", whose, pool.doubles(), paired))
+    if seats.any():
+        found.append(Quantity("cards", whose, pool.cards(seats), np.asarray(seats.any(axis=1))))
+    return {each.name: each for each in found if each.rolls.any()}
 
 
-def _side(scores: dict[str, Scores]) -> Side | None:
-    if not scores:
+def _side(quantities: dict[str, Quantity]) -> Side | None:
+    if not quantities:
         return None
-    tallies = {name: tally(one) for name, one in scores.items()}
+    tallies = {name: tally(each.own, each.spread) for name, each in quantities.items()}
     return Side(
         rolls=tallies["high"].rolls,
         sevens=tallies.get("sevens"),
         high_rolls=tallies["high"],
         cards=tallies.get("cards"),
     )
-
-
-def _two_sided(scores: Scores) -> float:
-    spread = scores.spread
-    return spread.as_rare(spread.tail(scores.observed, few=scores.observed < spread.mean))
 
 
 def _ranked(worst: ExaminedGame, games: int) -> WorstGame:
