@@ -9,7 +9,7 @@ from diceaudit.rules import Dice, parse_rule
 from diceaudit.rules.engine import play_totals
 from diceaudit.stats.income import income_by_roll, luck_by_game
 from diceaudit.stats.odds.sampled import play_in_turn
-from diceaudit.tickets.game.income import shares_doing_worse
+from diceaudit.tickets.game.income import cards_in, shares_doing_worse
 
 SIX, EIGHT = 4, 6
 INDEPENDENT = parse_rule("independent")
@@ -54,7 +54,7 @@ def test_the_share_doing_worse_is_binomial_for_one_number():
     positions.paid[:, 0, SIX] = 1
     income = income_by_roll(INDEPENDENT, rolls_of(([6] * 6 + [5] * 54, positions)))
     sound = play_in_turn(INDEPENDENT, 40_000, 60, 2, np.random.default_rng(2))
-    shares = shares_doing_worse(income, sound)
+    shares = shares_doing_worse(income, cards_in(income, sound))
     exact = binom.cdf(5, 60, 5 / 36) + binom.pmf(6, 60, 5 / 36) / 2
     assert shares == pytest.approx([exact, 0.5], abs=0.008)
 

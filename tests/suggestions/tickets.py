@@ -26,6 +26,9 @@ LONG = one(
 )
 
 CASES = [
+    Case(
+        "ticket --rolls '2 3' --claim count:1", "For other dice, give --die", "--die d6", ANSWERED
+    ),
     Case("ticket", "Start from one of --game ID", f"--counts '{COUNTS}'", ANSWERED),
     Case(
         "ticket --game 1",

@@ -120,7 +120,7 @@ def test_a_figure_that_is_true_of_the_players_own_rolls_is_confirmed_of_those():
     (claim,) = ticket.claims
     assert (ticket.whose, claim.whose, claim.other_reading.whose) == ("mine", "mine", "table")
     assert reply.startswith("**You are right: there was no 8 for")
-    assert "though not everyone's" in reply
+    assert "but not everyone's" in reply
 
 
 def test_a_drought_of_a_set_is_a_drought_of_one_commoner_total():

@@ -156,7 +156,8 @@ def test_a_watch_on_other_rolls_does_not_reach_a_ticket(tmp_path):
         for number, game in enumerate(from_table(dated(list)))
     ]
     games[:20] = [
-        replace(g, totals=np.where(np.arange(60) % 20 == 2, 7, g.totals)) for g in games[:20]
+        replace(g, totals=np.where((np.arange(60) % 20 == 2) & (g.totals > 8), 7, g.totals))
+        for g in games[:20]
     ]
     watch = {
         "since": "2020-03-01",

@@ -57,6 +57,13 @@ def test_repeats_add_up_over_a_history(tmp_path):
     assert (ticket.verdict, ticket.history.furthest.measure) == ("escalate", "repeats")
 
 
+def test_a_history_is_not_said_to_lack_a_repeat_that_it_has(tmp_path):
+    totals = np.array([rng().permutation(20) + 1] * 12)
+    totals[9, 10:13] = totals[9, :3]
+    (claim,) = briefly(sessions(tmp_path, totals), player="ann", claims="repeat")[0].claims
+    assert (claim.observed, claim.game_id) == (3, "990/d20")
+
+
 def test_doubles_are_seen_unasked():
     pairs = rng().integers(1, 7, (70, 2))
     pairs[rng().permutation(70)[:38], 1] = 0

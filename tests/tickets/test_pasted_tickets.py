@@ -95,7 +95,7 @@ def test_the_scan_finds_what_a_player_would():
     assert ticket.claims[0].chance < ticket.claims[0].equally_striking.value < ticket.overall_chance
     assert "rolls 41 to 43" in reply
     _, reply = ask(rolls=" ".join(rolls), claims=["drought:6"])
-    assert "Something else stood out" in reply
+    assert "Something else is rare" in reply
 
 
 def test_lopsided_sevens_name_the_seat():

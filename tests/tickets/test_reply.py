@@ -80,6 +80,8 @@ def test_templates_written_for_the_first_release_still_work(tmp_path, request_):
     ("request_", "said"),
     [
         ({"claims": "drought:6=20"}, "A wait of 20 rolls for the 6 is common"),
+        ({"rolls": "2 3 4 4", "claims": "count:2-4"}, "2 to 4 came 4 times"),
+        ({"rolls": "1 2 6 1 3 3 5 4", "die": "d6", "players": 2, "seat": 2}, "your own d6 rolls"),
         ({"rolls": "3+3 2+2 1+4", "claims": "doubles"}, "2 doubles in 3 rolls"),
         ({"rolls": "13 13 13 13 4 4 4 4 4", "die": "d20"}, "7 of 8 rolls repeated"),
     ],

@@ -127,6 +127,25 @@ def test_luck_is_counted_in_cards(folder):
     assert (ticket.income_path.built, ticket.income_path.robbed) == ([10], list(range(61, 71)))
 
 
+def test_versus_on_one_board_has_the_pages_figures(folder):
+    ticket, _ = ask(folder, game="disputed", seat=1, claims="versus")
+    (claim,), (own, other) = ticket.claims, ticket.income
+    assert (claim.own.observed, claim.own.expected) == (own.received, own.expected)
+    assert claim.observed == pytest.approx(
+        other.received - other.expected - own.received + own.expected
+    )
+    # Seat 2's eights less twice seat 1's sixes, roll by roll.
+    gaps = np.ones(1)
+    for roll in range(70):
+        six = 5 * (roll < 60)
+        gaps = np.convolve(gaps, np.array([six, 0, 31 - six, 5]) / 36)
+    place = other.received - own.received + 140
+    assert claim.chance == pytest.approx(
+        min(gaps[: place + 1].sum(), gaps[place:].sum()), abs=0.015
+    )
+    assert ask(folder, game="disputed", claims="versus")[0].claims[0].lacking == "player"
+
+
 def test_a_copy_of_the_first_template_still_words_a_stored_game(folder):
     first = load_template(Path(__file__).parent / "first_release.md.j2")
     for claims in ([], ["luck", "drought:6", "count:7", "count:2", "shape", "repeat", "sevens"]):

@@ -23,7 +23,7 @@ def follow_up(ticket: Ticket, rule: Rule, alpha: float) -> dict[str, Any]:
     lead = ticket.also if ticket.basis == "scan" else _rarest(ticket.claims)
     if not (lead and lead.trend) or ticket.verdict == "escalate" or ticket.basis == "history":
         return {}
-    if ticket.verdict != "rare" and not (lead.unusual and lead.borne_out):
+    if ticket.verdict == "ordinary" or (ticket.verdict != "rare" and not lead.unusual):
         return {}
     trend, pace = lead.trend, Counts(*np.full(3, float(lead.trend.rolls)))
     factors = np.array([trend.log_factors])

@@ -131,6 +131,8 @@ class Answer(Finding):
     borne_out: bool | None = None
     """The player's figure is true, or what they point to is unusual. None if nobody asked."""
     unusual: bool = False
+    said: Direction | None = None
+    """The way that the player said it was off."""
     other_reading: "Answer | None" = None
     """The same claim about other rolls, where only one of the two bears it out."""
     lacking: str | None = None
@@ -222,6 +224,8 @@ class GameSummary(Finding):
     """Rolls by the seat that had just rolled."""
     seatless: bool = False
     """One kind of dice in a session. In a ticket that names a player, only their rolls."""
+    table_rolls: int | None = None
+    """Where `rolls` are only one side's."""
     earlier_rolls: int = 0
     """Of a series too long to examine whole."""
     chosen_rolls: list[int] = Field(default_factory=list)
@@ -325,6 +329,8 @@ class AlarmTopic(Finding):
     total: Shown | None
     direction: Direction
     whose: Whose
+    label: str = Field(exclude=True)
+    """The check's, which may name another player."""
     leads: bool = Field(exclude=True)
     """It is no mere echo of another alarm."""
 

@@ -79,6 +79,9 @@ def _alarm(audit: AuditSummary, pasted: bool) -> list[str]:
         ]
     opening = "Escalate: the" if audit.bears_on_ticket else "The"
     notes = [f"{opening} latest audit has an alarm. {audit.headline}"]
+    if found := audit.found:
+        way = "too many" if found.direction == "many" else "too few"
+        notes.append(f"The reply leads with its finding of {way} {found.label}.")
     if audit.timing:
         notes.append(_TIMINGS[audit.timing])
     if audit.suspect:
@@ -114,6 +117,8 @@ def _assumptions(ticket: Ticket) -> list[str]:
             "ask again with --rule."
         )
     for claim in ticket.claims:
+        if claim.details.get("unmarked_bots"):
+            notes.append("The record marks no bot, so all the player's opponents were counted.")
         if claim.measure == "starts":
             notes.append(
                 "The record does not show that dice decide who starts, so it cannot escalate."

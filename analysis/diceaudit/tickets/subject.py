@@ -152,6 +152,8 @@ def answered(subject: Subject, claims: tuple[Claim, ...]) -> tuple[Subject, list
             second = other and other.answer(claim)
             if not (other and second and second.borne_out and second.rolls != answer.rolls):
                 continue
+            if claim.stated is None and (second.odds.value if second.odds else 1) >= UNUSUAL:
+                continue
             answers[place] = answer.but(other_reading=second)
             if claim.stated is not None and subject.asker.whose is None:
                 answers[place] = second.but(other_reading=answer)

@@ -108,11 +108,20 @@ class Judgement:
 
     @property
     def _chance(self) -> float:
-        return min(self._scan_odds.value, self._claim_odds.value if self._claim_odds else 1)
+        aside = self._aside.odds if self._aside else None
+        return min(each.value for each in (self._scan_odds, self._claim_odds, aside) if each)
+
+    @cached_property
+    def _aside(self) -> Answer | None:
+        """What was claimed of the player's rolls, where it is rare in the others'."""
+        readings = (answer.other_reading for answer in self.asked if answer.stated is None)
+        return next(filter(None, readings), None)
 
     @cached_property
     def _rarest(self) -> tuple[Basis, Answer | None, Chance | None]:
         claim, history = self._claim_odds, self.history
+        if self._aside and not (claim and claim.value < RARE):
+            return "scan", self._aside, self._aside.odds
         nothing_else = self._scan_odds.value >= RARE or self._shortage == "rolls"
         if self.asked and (nothing_else or (claim and claim.value < RARE)):
             return "claim", None, claim
@@ -125,12 +134,12 @@ class Judgement:
     @cached_property
     def _beyond_luck(self) -> tuple[Basis, Answer | None, Chance] | None:
         """What is past the threshold, if anything: the claim first, as that is what was asked."""
-        readings = (each for answer in self.asked for each in (answer, answer.other_reading))
         scans = [
             scan for scan in self.scans if self._is_past(scan.limit) and not scan.game.forbidden
         ]
         limits: list[tuple[Basis, Answer | None, float | None]] = [
-            *(("claim", None, answer.limit) for answer in readings if answer),
+            *(("claim", None, answer.limit) for answer in self.asked),
+            ("scan", self._aside, self._aside.limit if self._aside else None),
             *(("scan", scan.answers()[0], scan.limit) for scan in scans[:1]),
             *(("scan", answer, answer.limit) for answer in self.glaring),
             ("history", None, self.history.limit if self.history else None),
@@ -163,6 +172,8 @@ class Judgement:
         if self.of_player and self.history and self.history.own:
             rolls += self.history.own.rolls
         answers = [answer for answer in self.asked if not answer.lacking]
+        if self.asked and not answers and self._chance >= RARE:
+            return "answers"
         # A claim such as `idle` may rest on few of many rolls.
         if (
             min(rolls, max((rolls if a.in_scan else a.rolls for a in answers), default=rolls))

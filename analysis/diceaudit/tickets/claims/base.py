@@ -161,6 +161,7 @@ class Claim(ABC):
             chance=anywhere.value if anywhere else None,
             anywhere=anywhere,
             stated=self.stated,
+            said=self.direction,
             odds=fields.get("equally_striking", anywhere),
             **fields,
         )

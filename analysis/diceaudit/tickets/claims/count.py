@@ -29,7 +29,7 @@ WORDING = """\
   {{ agree(claim, event(claim)) }}
   {{ against_usual(claim) }}
   {% if long and claim.anywhere.value < 0.3 %}
-    That {{ "many" if claim.direction == "many" else "few" }} comes in {{ odds(claim.anywhere, unit_of(claim)) }}.
+    For {{ named(claim) }} alone, that {{ "many" if claim.direction == "many" else "few" }} comes in {{ odds(claim.anywhere, unit_of(claim)) }}.
   {% endif %}
 """  # noqa: E501
 UNANSWERED = """\

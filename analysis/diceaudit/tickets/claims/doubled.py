@@ -13,7 +13,7 @@ from diceaudit.stats.odds.layout import Layout
 from diceaudit.stats.odds.runs import Runs
 from diceaudit.stats.odds.scores import normal_range
 from diceaudit.stats.sums import Whole
-from diceaudit.tickets.claims.base import trend_of
+from diceaudit.tickets.claims.base import Asker, trend_of
 from diceaudit.tickets.claims.scanned import ScannedClaim
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.model import Answer, Peers, Roll
@@ -70,6 +70,10 @@ class DoubledClaim(ScannedClaim):
             trend=trend_of(repeats, sound.mean(), trials, game.layout.rolls),
             **self.chances(game, feature, _exact(game.rule, feature, repeats, trials)),
         )
+
+    def interest(self, game: ExaminedGame, asker: Asker) -> float:
+        due = game.layout.rolls * float(game.rule.target @ game.rule.target)
+        return due**0.5 - float(self.features(game, game.alone)[0, 0]) ** 0.5
 
     @classmethod
     def log_limits(cls, rolls: ScoredRolls) -> Floats:

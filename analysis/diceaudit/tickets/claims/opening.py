@@ -10,17 +10,21 @@ from diceaudit.tickets.game.pool import RollPool
 EVENT = """\
   {% set how_often = "%s of %s" % (claim.observed | number, claim.rolls | counted("game")) %}
   {% if claim.measure == "total" %}the first roll was {{ named(claim) }} in {{ how_often }}
+  {% elif claim.rolls == 1 %}{{ "somebody else" if claim.observed else "you" }} went first
   {% elif claim.measure == "openings" %}your opponent won the opening roll in {{ how_often }}
   {% else %}somebody else went first in {{ how_often }}
   {% endif %}
 """
 WORDING = """\
   {{ agree(claim, event(claim)) }}
-  {{ against_usual(claim) }}
+  {{ against_usual(claim) if claim.rolls > 1 }}
   {% if claim.measure == "starts" %}This takes it that chance decides who goes first.{% endif %}
 """
 UNANSWERED = """\
-  **You asked about the opening roll.** This record does not show whose it was, or what.
+  **You asked about the opening roll.**
+  {% if claim.lacking == "player" %}We need to know which player you were.
+  {% else %}This record does not show whose it was, or what.
+  {% endif %}
 """
 
 
@@ -43,6 +47,8 @@ class OpeningClaim(SummedClaim):
             whose = asker.whose or "table"
             rolls, scores = first & pool.scored & pool.side(whose), pool.event(picked.mask)
             return [Quantity("total", whose, scores, rolls, picked=picked, when="roll_index = 1")]
+        if pool.rollers.any() and not pool.places.any():
+            return "player"
         sizes, theirs = pool.table_sizes, pool.side("others")
         rolls = first & (sizes > 1) & (theirs ^ pool.side("mine")) & (pool.rollers > 0)
         scores = Scores.of_event(theirs, 1 - 1 / np.maximum(sizes, 1))

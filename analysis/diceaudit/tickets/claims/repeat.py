@@ -8,7 +8,7 @@ from diceaudit.rules import Rule
 from diceaudit.stats.odds.bounds import ScoredRolls
 from diceaudit.stats.odds.runs import Runs, longest_repeats
 from diceaudit.stats.sums import Whole
-from diceaudit.tickets.claims.base import STATED
+from diceaudit.tickets.claims.base import STATED, Asker
 from diceaudit.tickets.claims.scanned import ScannedClaim
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.model import AlarmTopic, Answer, Peers
@@ -62,6 +62,9 @@ class RepeatClaim(ScannedClaim):
             stretches=[game.stretch(start, length) for start in starts if length],
             **self.chances(game, 0),
         )
+
+    def rarity(self, game: ExaminedGame, asker: Asker) -> tuple[float, ...]:
+        return (self.interest(game, asker),)
 
     @classmethod
     def log_limits(cls, rolls: ScoredRolls) -> list[float]:

@@ -58,7 +58,7 @@ class RunClaim(ScannedClaim):
 
     def run_of(self, game: ExaminedGame, picked: Picked) -> Answer:
         rule, layout, absent = game.rule, game.layout, self.absent
-        length, start = (int(each[0, 0]) for each in self.longest(_alone(game, picked)))
+        length, start = (int(each[0, 0]) for each in self.longest(game.alone.of(picked.mask[None])))
 
         noticed = None
         if length and game.has_exact_counts:
@@ -107,8 +107,8 @@ class RunClaim(ScannedClaim):
     def interest(self, game: ExaminedGame, asker: Asker) -> float:
         picked = self.picked(game.rule)
         if picked is None and self.absent:
-            return super().interest(game, asker)
-        return -float(self.longest(_alone(game, picked))[0].max())
+            return float(self.log_limits(game.scored).min()) if game.scored else 0.0
+        return -float(self.longest(game.alone.of(picked.mask[None] if picked else None))[0].max())
 
     def rarity(self, game: ExaminedGame, asker: Asker) -> tuple[float, ...]:
         """A player remembers the longest, and not the rarest for the length of its game."""
@@ -147,12 +147,6 @@ class RunClaim(ScannedClaim):
             if chance is not None:
                 logs[outcome] = log_chance(chance)
         return logs
-
-
-def _alone(game: ExaminedGame, picked: Picked | None) -> Runs:
-    """The game without the sound ones."""
-    runs = Runs(game.outcomes[None], len(game.rule.target), game.layout.breaks)
-    return runs.of(picked.mask[None]) if picked else runs
 
 
 def _largest_run_sums(values: Floats, goes_on: NDArray[np.bool_]) -> Floats:

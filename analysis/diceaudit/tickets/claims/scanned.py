@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,9 @@ from diceaudit.tickets.model import Answer, Chance
 
 class ScannedClaim(Claim):
     """`overall_chance` allows for it."""
+
+    growth: ClassVar[float] = 0
+    """The power of a game's length by which its features grow, to set games side by side."""
 
     @classmethod
     @abstractmethod
@@ -54,7 +57,7 @@ class ScannedClaim(Claim):
         return answer.unusual if self.stated is None else (answer.observed or 0) >= self.stated
 
     def interest(self, game: ExaminedGame, asker: Asker) -> float:
-        return min(self.log_limits(game.scored), default=0.0) if game.scored else 0.0
+        return -float(self.features(game, game.alone).max()) / game.layout.rolls**self.growth
 
     @classmethod
     def most_striking(cls, game: ExaminedGame) -> Answer:

@@ -16,7 +16,8 @@ from diceaudit.tickets.model import AlarmTopic, Answer, Peers, Roll
 from diceaudit.tickets.stored.peers import OtherGames
 
 EVENT = """\
-  {% if claim.out_of %}{{ who(claim.seat) }} rolled {{ claim.observed }} of the {{ claim.out_of | counted("seven") }}
+  {% if claim.out_of == claim.observed == 1 %}{{ who(claim.seat) }} rolled the only seven
+  {% elif claim.out_of %}{{ who(claim.seat) }} rolled {{ claim.observed }} of the {{ claim.out_of | counted("seven") }}
   {% else %}there were no sevens at all
   {% endif %}
 """  # noqa: E501
@@ -47,7 +48,7 @@ class SevensClaim(ScannedClaim):
     forms_with_seat = ("sevens:2",)
     event, wording, unanswered_wording = EVENT, WORDING, UNANSWERED
     marked = "the sevens that {{ who(claim.seat) }} rolled"
-    of_table = True
+    of_table, growth = True, 1.5
 
     @classmethod
     def lacking(cls, game: ExaminedGame) -> str | None:

@@ -20,10 +20,10 @@ ERROR_STEPS = 10**9
 """Histogram errors are rounded to whole steps, so that equal errors tie."""
 
 EVENT = """\
-  a perfect chart would need {{ (claim.observed * claim.rolls) | round | int | counted("roll") }} moved
+  the chart is {{ (claim.observed * claim.rolls) | round | int | counted("roll") }} away from a perfect one
 """  # noqa: E501
 WORDING = """\
-  {{ agree(claim, "the dice chart is " ~ ("unusually uneven" if claim.chance < 0.05
+  {{ agree(claim, "the dice chart is " ~ ("unusually uneven" if claim.odds.value < 0.05
      else "more uneven than most" if claim.chance < 0.4 else "no more uneven than most")) }}
   To make it perfect, about {{ (claim.observed * claim.rolls) | number }} of the
   {{ claim.rolls | counted("roll") }} would have to land on other numbers. Typically it is
@@ -35,6 +35,7 @@ class ShapeClaim(ScannedClaim):
     kind = "shape"
     forms = ("shape",)
     event, wording = EVENT, WORDING
+    growth = -0.5
 
     @classmethod
     def features(cls, game: ExaminedGame, runs: Runs) -> Whole:

@@ -36,11 +36,11 @@ UNANSWERED = """\
 TYPICAL = """\
   {% set number = "the same number" if claim.total is none else the(claim) %}
   {% if claim.stated %}
-    **Getting {{ number }} {{ times(claim.stated) }} in a row is {{ how_rare(claim.odds) }}.**
+    **A run of {{ claim.stated | counted("roll") }} that all show {{ number }} is {{ how_rare(claim.odds) }}.**
   {% else %}
     **In a typical game, the longest run of {{ number }} is about {{ claim.expected | number }}.**
   {% endif %}
-"""
+"""  # noqa: E501
 
 
 class StreakClaim(RunClaim):

@@ -7,10 +7,11 @@ import numpy as np
 from diceaudit.rolls.facts import PLAYED_BY
 from diceaudit.rules import MAX_SEATS, Rule
 from diceaudit.rules.no_sevens import SEVEN
-from diceaudit.tickets.claims.base import Asker
+from diceaudit.tickets.claims.base import UNUSUAL, Asker
 from diceaudit.tickets.claims.summed import Quantity, SummedClaim
+from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.pool import Mask, RollPool, tally
-from diceaudit.tickets.model import AlarmTopic
+from diceaudit.tickets.model import AlarmTopic, Answer
 
 EVENT = """\
   {% set own, others = claim.own, claim.others %}
@@ -38,6 +39,7 @@ WORDING = """\
 UNANSWERED = """\
   **You asked whether the other side rolls better.**
   {% if claim.lacking == "values" %}These dice show symbols, so no roll is higher than another.
+  {% elif claim.lacking == "player" %}We need to know which player you were.
   {% else %}This record does not set your rolls apart from theirs, so we cannot compare them.
   {% endif %}
 """
@@ -52,13 +54,43 @@ class VersusClaim(SummedClaim):
     forms = ("versus",)
     event, wording, unanswered_wording = EVENT, WORDING, UNANSWERED
 
+    def answer(self, game: ExaminedGame, asker: Asker) -> Answer:
+        """On one board, cards are reckoned as `luck` and the page reckon them."""
+        found, income = super().answer(game, asker), game.table.income
+        if found.measure != "cards" or not income or asker.place not in income.seats:
+            return found
+        rest = set(income.seats) - {asker.place}
+        if found.details["bots"]:
+            pool = RollPool.of_game(game, asker.place)
+            rest &= set(pool.rollers[pool.where(PLAYED_BY, "bot")].tolist())
+        (own, sound_own), (others, sound_others) = income.of({asker.place}), income.of(rest)
+        gap, gaps = others.observed - len(rest) * own.observed, sound_others - len(rest) * sound_own
+        few = gap < gaps.mean()
+        tail = 1 + int((gaps <= gap if few else gaps >= gap).sum())
+        chance, either = game.table.share(tail), game.table.share(min(2 * tail, len(gaps) + 1))
+        return self.found(
+            (gap - others.expected) / len(rest) + own.expected,
+            chance,
+            **found.model_dump(include={"measure", "rolls", "limit"}),
+            equally_striking=either,
+            direction="few" if few else "many",
+            unusual=either.value < UNUSUAL,
+            borne_out=either.value < UNUSUAL and not few,
+            own=own,
+            others=others,
+            details=found.details | {"seats": len(rest)},
+        )
+
     def measures(self, pool: RollPool, asker: Asker) -> list[Quantity] | str:
+        if pool.rollers.any() and not pool.places.any():
+            return "player"
         own, others = pool.side("mine") & pool.scored, pool.side("others") & pool.scored
         # Where the record marks no bot, all their opponents stand in.
         bots = others & pool.where(PLAYED_BY, "bot") & (self.against == "bot")
+        marks = {"bots": int(bots.any()), "unmarked_bots": int(bool(self.against) > bots.any())}
         if pool.playing.any():
             rest = pool.seats("others") & (_seats_of(pool, bots) if bots.any() else True)
-            return _in_cards(pool, rest, int(bots.any()))
+            return _in_cards(pool, rest, marks)
         if bots.any():
             own, others = own & np.isin(pool.game_of, pool.game_of[bots]), bots
         own, others = own & ~pool.shared_openings, others & ~pool.shared_openings
@@ -73,7 +105,7 @@ class VersusClaim(SummedClaim):
         mine, theirs = max(1, round(ratio)), max(1, round(1 / ratio))
         sides = {"own": tally(scores[own]), "others": tally(scores[others])}
         gap = scores.times(others * theirs - own * mine)
-        fields = sides | {"details": {"bots": int(bots.any())}}
+        fields = sides | {"details": marks}
         return [Quantity(name, "table", gap, own | others, per=mine, fields=fields)]
 
     def is_found(self, found: AlarmTopic, rule: Rule) -> bool:
@@ -81,13 +113,13 @@ class VersusClaim(SummedClaim):
         return found.kind in ("doubles", "versus", "opening") and found.direction == better
 
 
-def _in_cards(pool: RollPool, rest: Mask, bots: int) -> list[Quantity] | str:
+def _in_cards(pool: RollPool, rest: Mask, marks: dict[str, int]) -> list[Quantity] | str:
     own = pool.seats("mine")
     gap, rolls, per = pool.cards_ahead(rest, own)
     if not rolls.any():
         return "seats"
     sides = {"own": tally(pool.cards(own)[rolls]), "others": tally(pool.cards(rest)[rolls])}
-    fields = sides | {"details": {"bots": bots, "seats": per}}
+    fields = sides | {"details": marks | {"seats": per}}
     return [Quantity("cards", "table", gap, rolls, per=per, fixed=False, fields=fields)]
 
 

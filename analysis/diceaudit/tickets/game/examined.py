@@ -104,6 +104,11 @@ class ExaminedGame:
         sound = play_like(self.rule, self.layout, self.sound_games, rng)
         return Runs(np.vstack([self.outcomes, sound]), len(self.rule.target), self.layout.breaks)
 
+    @property
+    def alone(self) -> Runs:
+        """This game without the sound ones."""
+        return Runs(self.outcomes[None], len(self.rule.target), self.layout.breaks)
+
     @cached_property
     def ranks(self) -> dict[object, FeatureRanks]:
         """By kind of claim and set of totals. Each fills its own on first use."""

@@ -10,8 +10,9 @@ from diceaudit.rules import Rule
 from diceaudit.rules.base import Floats
 from diceaudit.stats.income import Income, income_by_roll, luck_by_game
 from diceaudit.stats.odds.runs import Outcomes
+from diceaudit.stats.odds.scores import normal_range
 from diceaudit.stats.sums import Whole
-from diceaudit.tickets.model import IncomePath, SeatCards
+from diceaudit.tickets.model import IncomePath, SeatCards, Tally
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,22 @@ class GameIncome:
     """Each roll's number."""
     by_roll: Income
     seats: dict[int, SeatCards]
+    sound: Whole
+    """By sound game and seat, the cards from the same positions."""
 
     @property
     def unluckiest(self) -> int:
         return min(self.seats.values(), key=lambda each: each.share_doing_worse).seat
+
+    def of(self, seats: set[int]) -> tuple[Tally, Whole]:
+        """Those seats' cards together: in this game, and by sound game."""
+        sound = self.sound[:, [seat - 1 for seat in seats]].sum(axis=1)
+        (low, high), own = normal_range(sound).tolist(), [self.seats[seat] for seat in seats]
+        figures = sum(each.received for each in own), sum(each.expected for each in own)
+        found = Tally(
+            observed=figures[0], expected=figures[1], low=low, high=high, rolls=len(self.indexes)
+        )
+        return found, sound
 
     def path(self, seat: int) -> IncomePath:
         positions, indexes = self.by_roll.positions, self.indexes
@@ -43,7 +56,8 @@ def game_income(rule: Rule, record: Game, sound: Outcomes) -> GameIncome | None:
     luck = luck_by_game(rolls, income)
     if not luck.seated.any():
         return None
-    worse, games = shares_doing_worse(income, sound), len(sound)
+    paid, games = cards_in(income, sound), len(sound)
+    worse = shares_doing_worse(income, paid)
     seats = {
         seat + 1: SeatCards(
             seat=seat + 1,
@@ -56,7 +70,7 @@ def game_income(rule: Rule, record: Game, sound: Outcomes) -> GameIncome | None:
         )
         for seat in np.flatnonzero(luck.seated[0]).tolist()
     }
-    return GameIncome(rolls.numbers.astype(np.int64), income, seats)
+    return GameIncome(rolls.numbers.astype(np.int64), income, seats, paid)
 
 
 def shortfall_score(rule: Rule, record: Game, seat: int) -> float:
@@ -68,15 +82,17 @@ def shortfall_score(rule: Rule, record: Game, seat: int) -> float:
     return float(luck.total[0, seat - 1] / np.sqrt(luck.independent_variance[0, seat - 1] + 1))
 
 
-def shares_doing_worse(income: Income, sound: Outcomes) -> Floats:
-    """By seat, the share of the `sound` games that pay less from the same positions.
-
-    `income` is that of one game. Games that pay the same count as half.
-    """
+def cards_in(income: Income, sound: Outcomes) -> Whole:
+    """By game and seat, what the `sound` games pay from the positions of one game's `income`."""
     paid = income.positions.paid
-    received = np.zeros((len(sound), paid.shape[1]), np.int32)
+    received = np.zeros((len(sound), paid.shape[1]), np.int64)
     for table, outcomes in zip(paid, sound.T.copy(), strict=True):
         received += table.T.copy().take(outcomes, axis=0)
+    return received
+
+
+def shares_doing_worse(income: Income, received: Whole) -> Floats:
+    """By seat, the share of games in which fewer are `received`. Those that tie count as half."""
     return np.asarray(
         (np.sign(income.received.sum(axis=0, dtype=np.int64) - received) + 1).mean(axis=0) / 2
     )

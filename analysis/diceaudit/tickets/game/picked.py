@@ -44,7 +44,7 @@ class Picked:
         except InputError as error:
             raise InputError(
                 f"{title} names a total that {dice} cannot show. Use one {results_phrase(dice)}. "
-                "Write several as 6,8 and a range as 5-9."
+                "Write several as 6,8 and a range as 5-9. For other dice, give --die."
             ) from error
         results = results_under(rule)
         totals, possible = dice.totals_of(results.results), results.chances > 0

@@ -96,7 +96,11 @@ class SomeRolls(ExaminedGame):
 
     @cached_property
     def summary(self) -> GameSummary:
-        own = {"rolls": self.layout.rolls, "seats": list(self.layout.rollers)}
+        own = {
+            "rolls": self.layout.rolls,
+            "seats": list(self.layout.rollers),
+            "table_rolls": len(self.kept),
+        }
         return self.whole.summary.model_copy(update=own | {"reshuffles": [], "chosen_rolls": []})
 
 

@@ -104,7 +104,9 @@ def _column_names(file: Path, header: list[str]) -> list[str]:
         ):
             raise InputError(f"{file} has a column {name!r}.{advice} {accepted}")
     if not set(names) & {*SOURCES, "claim"}:
-        raise InputError(f"{file} needs a header with game, player, rolls or counts. {accepted}")
+        raise InputError(
+            f"{file} needs a header with game, player, rolls, counts or claim. {accepted}"
+        )
     return [name if name in COLUMNS else "" for name in names]
 
 

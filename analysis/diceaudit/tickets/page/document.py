@@ -35,6 +35,7 @@ def evidence_page(ticket: Ticket, reply: str, say: Say) -> Document:
     frame = partial(say, "page_frame")
     label, headline = (say("page_verdict", key) for key in ("label", "headline"))
     sections = {
+        "sides": tables.sides(ticket, say),
         "dice": _dice(ticket, say),
         "income": [*income_figure(ticket, say), *tables.cards(ticket, say)],
         "background": [*_paragraphs(background), *tables.history(ticket, say)],
@@ -75,14 +76,20 @@ def _dice(ticket: Ticket, say: Say) -> list[Block]:
 
 
 def _paragraphs(reply: str) -> list[Block]:
-    """Of Markdown, only paragraphs and bold are read; the rest stays text."""
+    """Of Markdown, only paragraphs, bold and code spans are read; the rest stays text."""
     return [
-        Paragraph(
-            [
-                Strong(part) if place % 2 else part
-                for place, part in enumerate(re.split(r"\*\*(.+?)\*\*", " ".join(text.split())))
-            ]
-        )
-        for text in reply.split("\n\n")
-        if text.strip()
+        Paragraph(_inlines(" ".join(text.split()))) for text in reply.split("\n\n") if text.strip()
     ]
+
+
+def _inlines(text: str) -> list[Inline]:
+    found: list[Inline] = []
+    bold = False
+    for part in re.finditer(r"(`+)(.+?)\1(?!`)|\*\*|[^`*]+|.", text):
+        if part[0] == "**":
+            bold = not bold
+        elif part[1]:
+            found.append(Code(part[2].strip()))
+        else:
+            found.append(Strong(part[0]) if bold else part[0])
+    return found

@@ -4,7 +4,7 @@ from functools import partial
 
 from diceaudit import wording
 from diceaudit.report.document import Block, Column, Paragraph, Table
-from diceaudit.tickets.model import Ticket
+from diceaudit.tickets.model import Tally, Ticket
 from diceaudit.tickets.page import Say
 
 
@@ -47,6 +47,20 @@ def cards(ticket: Ticket, say: Say) -> list[Block]:
     return [Table(word("title"), columns, rows, word("note"))]
 
 
+def sides(ticket: Ticket, say: Say) -> list[Block]:
+    """Of each claim that compares the player with the rest."""
+    return [
+        _tallies(
+            say("page_sides", each.measure),
+            {say("page_sides", "own"): each.own, say("page_sides", "others"): each.others},
+            "",
+            say,
+        )
+        for each in ticket.claims
+        if each.own and each.others
+    ]
+
+
 def history(ticket: Ticket, say: Say) -> list[Block]:
     if not ticket.history or not ticket.history.own:
         return []
@@ -57,16 +71,23 @@ def history(ticket: Ticket, say: Say) -> list[Block]:
         for side in ("own", "opponents")
         if (tally := getattr(getattr(ticket.history, side), measure, None)) and tally.expected
     }
-    headings = word("actual"), word("expected"), say("page_chart", "range")
+    return [_tallies(word("title"), tallies, word("note"), say)] if tallies else []
+
+
+def _tallies(title: str, tallies: dict[str, Tally], note: str, say: Say) -> Table:
+    headings = (
+        say("page_sides", "actual"),
+        say("page_sides", "expected"),
+        say("page_chart", "range"),
+    )
     rows = [
         [label, _placed(t.observed, t.low, t.high), t.expected, _range(t.low, t.high, say)]
         for label, t in tallies.items()
     ]
-    note = word("note")
     if not all(tally.normal for tally in tallies.values()):
         note += " " + say("page_chart", "outside")
     columns = [Column(""), *(Column(heading, wording.number) for heading in headings)]
-    return [Table(word("title"), columns, rows, note)] if rows else []
+    return Table(title, columns, rows, note.strip())
 
 
 def scan(ticket: Ticket, say: Say) -> list[Block]:

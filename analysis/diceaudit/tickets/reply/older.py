@@ -48,7 +48,10 @@ class Vintage:
         """Whether it would fail on this ticket, or say something untrue."""
         told = list(ticket.claims) if ticket.claimed else []
         told += [ticket.also] if ticket.also and ticket.verdict != "ordinary" else []
-        unknown = any(a.kind not in KNOWN_KINDS or a.rolls != ticket.game.rolls for a in told)
+        unknown = ticket.game.table_rolls is not None or any(
+            a.kind not in KNOWN_KINDS or a.rolls != ticket.game.rolls or isinstance(a.total, str)
+            for a in told
+        )
         furthest = ticket.history and ticket.history.furthest
         by_own_history = ticket.basis == "history" and furthest and furthest.whose == "mine"
         in_this_game = ticket.limit is not None and ticket.limit < ticket.threshold

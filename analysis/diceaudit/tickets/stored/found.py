@@ -33,18 +33,10 @@ def alarms_found(cohort: Cohort, player: str | None, met: Collection[str]) -> li
     lead = cohort.diagnosis and cohort.diagnosis.lead_check
     alarms = sorted((each for each in cohort.checks if each.alarm), key=lambda c: c.id != lead)
     topics = [topic for check in alarms for topic in _topics(cohort, check, player, met)]
-    # A fault in everybody's rolls shows in each seat's and each player's too.
-    general = {
-        (topic.measure, topic.total, topic.direction)
-        for topic in topics
-        if topic.leads and topic.whose == "table" and topic.kind in ("count", "doubles")
-    }
-    return [
-        topic
-        for topic in topics
-        if (topic.measure, topic.total, topic.direction) not in general
-        or (topic.whose == "table" and topic.kind in ("count", "doubles"))
-    ]
+    if not (alarms and alarms[0].family in ("totals", "faces")):
+        return topics
+    # A fault in everybody's rolls also shows in each seat's and player's, and in their order.
+    return [each for each in topics if each.whose == "table" and each.kind in ("count", "doubles")]
 
 
 def _topics(
@@ -65,6 +57,7 @@ def _topics(
                 total=total,
                 direction="many" if check.observed > check.expected else "few",
                 whose=whose,
+                label=check.label,
                 leads=leads or whose != "table",
             )
 
