@@ -93,9 +93,9 @@ def count_chances(
         return binomial(rolls, *_shares(rule, outcome))
     seats, turns = _turns(rule, start, rolls, players)
     _, draws = np.unique(turns // rule.deck.draw * players + seats, return_counts=True)
-    chances = np.ones(1)
+    chances, cards = np.ones(1), _cards(rule, outcome)
     for draw in draws:
-        chances = np.convolve(chances, _hypergeometric(*_cards(rule, outcome), int(draw)))
+        chances = np.convolve(chances, _hypergeometric(*cards, int(draw)))
     return np.pad(chances, (0, rolls + 1 - len(chances)))
 
 
@@ -207,6 +207,7 @@ def _hypergeometric(wanted: int, cards: int, draw: int) -> Floats:
     return chances / chances.sum()
 
 
+@lru_cache(maxsize=64)
 def _log_choose(items: int, most: int) -> Floats:
     """The logarithms of C(items, k) for k from 0 to `most`; minus infinity past `items`."""
     logs = np.full(most + 1, -np.inf)

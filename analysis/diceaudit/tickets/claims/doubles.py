@@ -10,7 +10,7 @@ from diceaudit.tickets.game.pool import RollPool, tally
 from diceaudit.tickets.model import AlarmTopic, Answer, Roll, Whose
 
 EVENT = """\
-  {{ {"mine": "you got", "others": "your opponents got", "table": "there were"}[claim.whose] }}
+  {{ {"mine": "you got", "others": "your opponents got", "table": "the table got"}[claim.whose] }}
   {{ claim.observed | counted("double") }} in {{ claim.rolls | counted("roll") }}
 """
 WORDING = """\

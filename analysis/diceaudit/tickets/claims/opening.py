@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from diceaudit.rules import Rule
 from diceaudit.stats.odds.scores import Scores
 from diceaudit.tickets.claims.base import FIGURE, TOTAL, Asker
 from diceaudit.tickets.claims.summed import Quantity, SummedClaim
@@ -33,6 +34,9 @@ class OpeningClaim(SummedClaim):
     pattern = f"(:{TOTAL})?(={FIGURE})?"
     forms = ("opening",)
     event, wording, unanswered_wording = EVENT, WORDING, UNANSWERED
+
+    def suits(self, rule: Rule) -> bool:
+        return super().suits(rule) if self.total else rule.after_opening is not None
 
     def measures(self, pool: RollPool, asker: Asker) -> list[Quantity] | str:
         first = pool.each(
