@@ -52,6 +52,10 @@ def test_a_sums_distribution_is_that_of_every_way_to_make_it():
     for value in range(-5, 13):
         assert spread.tail(value, few=True) == pytest.approx(sum(p for s, p in ways if s <= value))
         assert spread.tail(value, few=False) == pytest.approx(sum(p for s, p in ways if s >= value))
+    below, tied = (
+        sum(p for s, p in ways if test(s)) for test in (lambda s: s < -2, lambda s: s == -2)
+    )
+    assert spread.mid_p(-2) == pytest.approx(2 * below + tied)
     # The bet's mean is one, so its inverse is a valid limit.
     wealth = [
         np.exp(Scores(values, chances, np.array(w)).log_factors)

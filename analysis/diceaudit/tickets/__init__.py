@@ -5,7 +5,7 @@ service.py     opens the work folder, and adds what the latest audit says
 from_store.py  a stored game or player, by way of `stored/`: history, peers, twins and alarms
 subject.py     whose rolls are meant, and the claims' answers about them
 game/          one game beside sound games like it, or a pool of many beside their forecasts
-claims/        one class for each thing that a player may claim; `registry.py` lists them
+claims/        a class for each thing that a player may claim, which gives an `answer.py`
 scan.py        all the scanned claims at once: how unusual the game is as a whole
 assemble.py    the findings of `model.py`, with `verdict.py`, `follow_up.py` and `notes.py`
 reply/         the findings in words

@@ -8,6 +8,7 @@ from diceaudit.rolls import event_die
 from diceaudit.rules import Rule, rule_name
 from diceaudit.rules.totals import bands
 from diceaudit.store.tickets import GameSelection
+from diceaudit.tickets.answer import Answer, Chance
 from diceaudit.tickets.claims.base import Claim
 from diceaudit.tickets.claims.registry import CLAIMS
 from diceaudit.tickets.follow_up import follow_up
@@ -15,16 +16,7 @@ from diceaudit.tickets.game.chart import chart_steps, final_chart, pooled_chart
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.views import FULL_GAME
 from diceaudit.tickets.intake.request import TicketRequest
-from diceaudit.tickets.model import (
-    Answer,
-    AuditSummary,
-    Chance,
-    GameSummary,
-    History,
-    Simulation,
-    Ticket,
-    TwinGame,
-)
+from diceaudit.tickets.model import AuditSummary, GameSummary, History, Simulation, Ticket, TwinGame
 from diceaudit.tickets.notes import agent_notes
 from diceaudit.tickets.scan import GameScan
 from diceaudit.tickets.stored.peers import OtherGames
@@ -79,7 +71,7 @@ def build_ticket(
     asked = [_limited(answer, scan) for answer in asked]
     claims = [*asked, *_unasked(request.claims, asked, subject, striking, background.audit)]
     claims = _among_others(claims, request, game, background)
-    evidence = Judgement(
+    judgement = Judgement(
         asked,
         scans,
         striking if scans and scan is scans[0] else None,
@@ -95,7 +87,7 @@ def build_ticket(
     shown = _of_pool(subject, claims) if pooled or not game else _of_game(game, subject, claims)
     ticket = Ticket(
         **_common(request, rule, background) | shown,
-        **evidence.conclusions(),
+        **judgement.conclusions(),
         claims=claims,
         overall=scan.overall if scan else Chance.of(1),
         scan=[] if pooled else striking,

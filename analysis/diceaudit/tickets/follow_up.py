@@ -11,7 +11,8 @@ from diceaudit.rules import Rule
 from diceaudit.rules.totals import shown_totals
 from diceaudit.stats.tables import Counts
 from diceaudit.stats.watches import trials_to_alarm
-from diceaudit.tickets.model import Answer, Ticket, Trend
+from diceaudit.tickets.answer import Answer, Trend
+from diceaudit.tickets.model import Ticket
 from diceaudit.tickets.verdict import FEW_ROLLS
 
 FEATURES = 100

@@ -14,12 +14,13 @@ from diceaudit.rolls.games import from_table
 from diceaudit.rules import Rule, parse_rule, rule_name
 from diceaudit.sources.pasted import MAX_ROLLS
 from diceaudit.store import tickets as lookups
+from diceaudit.tickets.answer import Answer
 from diceaudit.tickets.claims.base import Asker
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.pool import RollPool
 from diceaudit.tickets.game.views import LatestRolls, ManyCounts
 from diceaudit.tickets.intake.request import TicketRequest
-from diceaudit.tickets.model import Answer, History
+from diceaudit.tickets.model import History
 from diceaudit.tickets.stored import lookup
 from diceaudit.tickets.stored.alarms import Concern, may_meet
 from diceaudit.tickets.stored.choosing import PlayedGames, rules_meant
@@ -91,7 +92,9 @@ def of_player(
             f"The games of {player!r} show no rolls for --whose {whose}. Use --whose table."
         )
     plain = Subject.of_player(pool, played, whose)
-    subject, asked = answered(plain.chosen_by(request.claims), request.claims)
+    # A roll that the rule forbids comes before any claim.
+    chosen = plain if plain.game and plain.game.forbidden else plain.chosen_by(request.claims)
+    subject, asked = answered(chosen, request.claims)
     game, worst = subject.game, plain.game
     if game and worst and (game.record.game_id, game.whose) == (worst.record.game_id, worst.whose):
         worst = game

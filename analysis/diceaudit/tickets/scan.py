@@ -8,11 +8,11 @@ import numpy as np
 
 from diceaudit.stats.odds.bounds import SMALLEST
 from diceaudit.stats.odds.ranking import RESOLVED, overall_ranks
+from diceaudit.tickets.answer import Answer, Chance
 from diceaudit.tickets.claims.registry import scanned_claims
 from diceaudit.tickets.claims.scanned import ScannedClaim
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.picked import Picked
-from diceaudit.tickets.model import Answer, Chance
 
 USUAL_TABLES = range(1, 7)
 MOST_GAMES_HAVE_IT = 0.5

@@ -10,13 +10,13 @@ from diceaudit.rolls.games import Game
 from diceaudit.rules import Rule
 from diceaudit.sources.pasted import MAX_ROLLS
 from diceaudit.stats.odds.scores import at_least_once
+from diceaudit.tickets.answer import Answer, Chance, Whose
 from diceaudit.tickets.claims.base import UNUSUAL, Asker, Claim
 from diceaudit.tickets.claims.registry import CLAIMS
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.pool import RollPool
 from diceaudit.tickets.game.views import side_of, typical_game
 from diceaudit.tickets.intake.request import TicketRequest
-from diceaudit.tickets.model import Answer, Chance, Whose
 from diceaudit.tickets.stored.choosing import PlayedGame, PlayedGames
 
 PART_OF_A_GAME = 40

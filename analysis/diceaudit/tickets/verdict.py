@@ -5,16 +5,8 @@ from functools import cached_property
 from typing import Any
 
 from diceaudit.stats.odds.scores import at_least_once
-from diceaudit.tickets.model import (
-    Answer,
-    AuditSummary,
-    Basis,
-    Chance,
-    History,
-    Reason,
-    Shortage,
-    Verdict,
-)
+from diceaudit.tickets.answer import Answer, Chance
+from diceaudit.tickets.model import AuditSummary, Basis, History, Reason, Shortage, Verdict
 from diceaudit.tickets.scan import GameScan
 
 RARE = 0.05
@@ -58,17 +50,12 @@ class Judgement:
     def conclusions(self) -> dict[str, Any]:
         """The fields of the ticket that say so."""
         basis, also, odds = self._beyond_luck or self._rarest
-        verdict: Verdict = "rare" if self._chance < RARE else "ordinary"
         in_doubt = self.audit and self.audit.bears_on_ticket and self.audit.cause == "record"
         unquoted = self.forbidden or self.twins or in_doubt
         if self._shortage == "rolls" and basis != "claim" and not self._reasons:
             unquoted = True  # So few were picked out for how they look.
         return {
-            "verdict": "escalate"
-            if self._reasons
-            else "insufficient"
-            if self._shortage
-            else verdict,
+            "verdict": self._verdict,
             "overall_chance": self._overall.value,
             "reasons": self._reasons,
             "shortage": self._shortage,
@@ -76,6 +63,14 @@ class Judgement:
             "also": also,
             "quoted_odds": None if unquoted else odds,
         }
+
+    @property
+    def _verdict(self) -> Verdict:
+        if self._reasons:
+            return "escalate"
+        if self._shortage:
+            return "insufficient"
+        return "rare" if self._chance < RARE else "ordinary"
 
     @cached_property
     def _overall(self) -> Chance:
@@ -175,10 +170,8 @@ class Judgement:
         if self.asked and not answers and self._chance >= RARE:
             return "answers"
         # A claim such as `idle` may rest on few of many rolls.
-        if (
-            min(rolls, max((rolls if a.in_scan else a.rolls for a in answers), default=rolls))
-            < FEW_ROLLS
-        ):
+        most = max((rolls if a.in_scan else a.rolls for a in answers), default=rolls)
+        if min(rolls, most) < FEW_ROLLS:
             return None if self._chance < RARE_IN_FEW_ROLLS else "rolls"
         answers = [answer for answer in answers if answer.left_out <= answer.rolls]
         return None if answers or not self.asked or self._chance < RARE else "answers"

@@ -64,6 +64,14 @@ class Spread:
         place = min(max(value - self.lowest, 0), len(self.chances) - 1)
         return min(1.0, float(self._tails[not few][place]))
 
+    def mid_p(self, value: int) -> float:
+        """Two-sided, with the value itself counted as half. It is for combining with others.
+
+        Whole tails of small counts are so cautious that their least would seldom look rare.
+        """
+        low, high = (self.tail(value, few=few) for few in (True, False))
+        return min(1.0, max(min(low, high), 1 - abs(low - high)))
+
     def as_rare(self, tail: float) -> float:
         """The chance of a sum that far out, at either end."""
         far = np.minimum(*self._tails) <= tail * (1 + 1e-9)

@@ -11,10 +11,11 @@ from diceaudit.errors import InputError
 from diceaudit.rules import Rule
 from diceaudit.rules.totals import Shown
 from diceaudit.stats.evalues import FINE, rate_log_factors
+from diceaudit.tickets.answer import Answer, Chance, Direction, Peers, Roll, Trend, Whose
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.picked import Picked
 from diceaudit.tickets.game.pool import RollPool
-from diceaudit.tickets.model import AlarmTopic, Answer, Chance, Direction, Peers, Roll, Trend, Whose
+from diceaudit.tickets.model import AlarmTopic
 from diceaudit.tickets.stored.peers import OtherGames
 
 SEAT, STATED = (f"(?P<{name}>[0-9]{{1,9}})" for name in ("seat", "stated"))

@@ -12,13 +12,13 @@ from diceaudit.stats.odds.bounds import WORTH_REFINING, ScoredRolls, log_chance,
 from diceaudit.stats.odds.runs import Runs
 from diceaudit.stats.odds.scores import normal_range
 from diceaudit.stats.sums import Whole
+from diceaudit.tickets.answer import Answer, Peers, Roll
 from diceaudit.tickets.claims.base import FIGURE, TOTAL, UNCOMMON, UNUSUAL, Asker, trend_of
 from diceaudit.tickets.claims.scanned import ScannedClaim
 from diceaudit.tickets.claims.summed import Quantity, SummedClaim, bears_out, furthest_total
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.picked import Picked
 from diceaudit.tickets.game.pool import RollPool
-from diceaudit.tickets.model import Answer, Peers, Roll
 from diceaudit.tickets.stored.peers import OtherGames
 
 EVENT = """\

@@ -13,10 +13,10 @@ from diceaudit.stats.odds.layout import Layout
 from diceaudit.stats.odds.runs import Runs
 from diceaudit.stats.odds.scores import normal_range
 from diceaudit.stats.sums import Whole
+from diceaudit.tickets.answer import Answer, Peers, Roll
 from diceaudit.tickets.claims.base import Asker, trend_of
 from diceaudit.tickets.claims.scanned import ScannedClaim
 from diceaudit.tickets.game.examined import ExaminedGame
-from diceaudit.tickets.model import Answer, Peers, Roll
 from diceaudit.tickets.stored.peers import OtherGames
 
 EVENT = """\

@@ -3,11 +3,12 @@
 import numpy as np
 
 from diceaudit.rules import Rule
+from diceaudit.tickets.answer import Answer, Roll, Whose
 from diceaudit.tickets.claims.base import FIGURE, Asker
 from diceaudit.tickets.claims.summed import Quantity, SummedClaim
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.pool import RollPool, tally
-from diceaudit.tickets.model import AlarmTopic, Answer, Roll, Whose
+from diceaudit.tickets.model import AlarmTopic
 
 EVENT = """\
   {{ {"mine": "you got", "others": "your opponents got", "table": "the table got"}[claim.whose] }}

@@ -1,11 +1,12 @@
 """`drought:6`, `drought:6,8`: some totals stayed away."""
 
 from diceaudit.rules import Rule
+from diceaudit.tickets.answer import Trend
 from diceaudit.tickets.claims.count import CountClaim
 from diceaudit.tickets.claims.run import RunClaim
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.picked import Picked
-from diceaudit.tickets.model import AlarmTopic, Trend
+from diceaudit.tickets.model import AlarmTopic
 
 EVENT = """\
   {% if claim.observed == 0 %}{{ the(claim) }} came on every roll

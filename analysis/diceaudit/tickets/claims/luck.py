@@ -4,10 +4,10 @@ import math
 
 from diceaudit.rules import Rule
 from diceaudit.stats.odds.scores import at_least_once
+from diceaudit.tickets.answer import Answer, Chance
 from diceaudit.tickets.claims.base import SEAT, UNUSUAL, Asker, Claim, about
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.income import shortfall_score
-from diceaudit.tickets.model import Answer, Chance
 
 EVENT = """\
   {{ who(claim.seat) }} received {{ margin(claim.details.received - claim.details.expected | round) }}

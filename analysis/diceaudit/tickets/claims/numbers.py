@@ -10,11 +10,11 @@ from diceaudit.stats.odds import exact
 from diceaudit.stats.odds.bounds import WORTH_REFINING, ScoredRolls, log_chance, rate_limits
 from diceaudit.stats.odds.runs import Runs
 from diceaudit.stats.sums import Whole
+from diceaudit.tickets.answer import Answer, Chance, Peers, Roll
 from diceaudit.tickets.claims import count
 from diceaudit.tickets.claims.scanned import ScannedClaim
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.picked import Picked
-from diceaudit.tickets.model import Answer, Chance, Peers, Roll
 from diceaudit.tickets.stored.peers import OtherGames
 
 STEPS = 1000

@@ -8,10 +8,11 @@ from diceaudit.rules import Rule
 from diceaudit.stats.odds.bounds import ScoredRolls
 from diceaudit.stats.odds.runs import Runs, longest_repeats
 from diceaudit.stats.sums import Whole
+from diceaudit.tickets.answer import Answer, Peers
 from diceaudit.tickets.claims.base import STATED, Asker
 from diceaudit.tickets.claims.scanned import ScannedClaim
 from diceaudit.tickets.game.examined import ExaminedGame
-from diceaudit.tickets.model import AlarmTopic, Answer, Peers
+from diceaudit.tickets.model import AlarmTopic
 from diceaudit.tickets.stored.peers import OtherGames
 
 EVENT = """\

@@ -11,12 +11,12 @@ from diceaudit.stats.odds import exact
 from diceaudit.stats.odds.bounds import SMALLEST, WORTH_REFINING, ScoredRolls, log_chance
 from diceaudit.stats.odds.runs import Runs
 from diceaudit.stats.sums import Whole
+from diceaudit.tickets.answer import Answer, Chance, Peers, Trend
 from diceaudit.tickets.claims.base import STATED, TOTAL, Asker, Claim
 from diceaudit.tickets.claims.count import CountClaim
 from diceaudit.tickets.claims.scanned import ScannedClaim
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.picked import Picked
-from diceaudit.tickets.model import Answer, Chance, Peers, Trend
 from diceaudit.tickets.stored.peers import OtherGames
 
 

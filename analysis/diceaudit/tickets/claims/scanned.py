@@ -13,10 +13,10 @@ from diceaudit.stats.odds.ranking import RESOLVED, FeatureRanks
 from diceaudit.stats.odds.runs import Runs
 from diceaudit.stats.odds.scores import at_least_once
 from diceaudit.stats.sums import Whole
+from diceaudit.tickets.answer import Answer, Chance
 from diceaudit.tickets.claims.base import UNUSUAL, Asker, Claim, about
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.picked import Picked
-from diceaudit.tickets.model import Answer, Chance
 
 
 class ScannedClaim(Claim):

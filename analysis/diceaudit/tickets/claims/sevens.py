@@ -8,11 +8,12 @@ from diceaudit.stats.odds.bounds import ScoredRolls, rate_limits
 from diceaudit.stats.odds.runs import Outcomes, Runs
 from diceaudit.stats.sevens import sevens_by_seat
 from diceaudit.stats.sums import Whole
+from diceaudit.tickets.answer import Answer, Peers, Roll
 from diceaudit.tickets.claims.base import SEAT, Claim, trend_of
 from diceaudit.tickets.claims.count import CountClaim
 from diceaudit.tickets.claims.scanned import ScannedClaim
 from diceaudit.tickets.game.examined import ExaminedGame
-from diceaudit.tickets.model import AlarmTopic, Answer, Peers, Roll
+from diceaudit.tickets.model import AlarmTopic
 from diceaudit.tickets.stored.peers import OtherGames
 
 EVENT = """\

@@ -11,9 +11,10 @@ from diceaudit.stats.odds.bounds import ScoredRolls
 from diceaudit.stats.odds.runs import Runs
 from diceaudit.stats.odds.scores import NORMAL_RANGE
 from diceaudit.stats.sums import Whole
+from diceaudit.tickets.answer import Answer, Peers
 from diceaudit.tickets.claims.scanned import ScannedClaim
 from diceaudit.tickets.game.examined import ExaminedGame
-from diceaudit.tickets.model import AlarmTopic, Answer, Peers
+from diceaudit.tickets.model import AlarmTopic
 from diceaudit.tickets.stored.peers import OtherGames
 
 ERROR_STEPS = 10**9

@@ -2,11 +2,12 @@
 
 from diceaudit.rules import Rule
 from diceaudit.stats.odds import exact
+from diceaudit.tickets.answer import Answer, Chance, Trend
 from diceaudit.tickets.claims.base import about, trend_of
 from diceaudit.tickets.claims.run import RunClaim
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.picked import Picked
-from diceaudit.tickets.model import AlarmTopic, Answer, Chance, Trend
+from diceaudit.tickets.model import AlarmTopic
 
 EVENT = """\
   {% if claim.observed > 1 %}

@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 
 from diceaudit.stats.odds.scores import Scores, Spread, at_least_once
+from diceaudit.tickets.answer import Answer, Chance, Direction, Trend, Whose
 from diceaudit.tickets.claims.base import UNUSUAL, Asker, Claim
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.picked import Picked
 from diceaudit.tickets.game.pool import Mask, RollPool
-from diceaudit.tickets.model import Answer, Chance, Direction, Trend, Whose
 
 GLARING = 1e-4
 """So rare a thing is the answer, even if the player meant another."""

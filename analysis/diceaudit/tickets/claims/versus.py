@@ -7,11 +7,12 @@ import numpy as np
 from diceaudit.rolls.facts import PLAYED_BY
 from diceaudit.rules import MAX_SEATS, Rule
 from diceaudit.rules.no_sevens import SEVEN
+from diceaudit.tickets.answer import Answer
 from diceaudit.tickets.claims.base import UNUSUAL, Asker
 from diceaudit.tickets.claims.summed import Quantity, SummedClaim
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.pool import Mask, RollPool, tally
-from diceaudit.tickets.model import AlarmTopic, Answer
+from diceaudit.tickets.model import AlarmTopic
 
 EVENT = """\
   {% set own, others = claim.own, claim.others %}

@@ -3,9 +3,10 @@
 import numpy as np
 
 from diceaudit.rules.totals import shown_totals
+from diceaudit.tickets.answer import Whose
 from diceaudit.tickets.game.examined import ExaminedGame, count_ranges
 from diceaudit.tickets.game.pool import RollPool
-from diceaudit.tickets.model import Bar, Steps, Whose
+from diceaudit.tickets.model import Bar, Steps
 
 MOST_STEP_CELLS = 40_000
 

@@ -22,8 +22,9 @@ from diceaudit.stats.odds.ranking import RESOLVED, FeatureRanks
 from diceaudit.stats.odds.runs import Outcomes, Runs
 from diceaudit.stats.odds.scores import NORMAL_RANGE
 from diceaudit.stats.sums import Whole
+from diceaudit.tickets.answer import Chance, Roll, Stretch, Whose
 from diceaudit.tickets.game.income import GameIncome, game_income
-from diceaudit.tickets.model import Chance, Forbidden, GameSummary, Roll, Stretch, Whose
+from diceaudit.tickets.model import Forbidden, GameSummary
 
 TOO_RARE_TO_SIMULATE = 2 * RESOLVED
 """Seen in fewer than `RESOLVED` simulated games, an event is reported as rarer than this many."""

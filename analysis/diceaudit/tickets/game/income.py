@@ -12,7 +12,8 @@ from diceaudit.stats.income import Income, income_by_roll, luck_by_game
 from diceaudit.stats.odds.runs import Outcomes
 from diceaudit.stats.odds.scores import normal_range
 from diceaudit.stats.sums import Whole
-from diceaudit.tickets.model import IncomePath, SeatCards, Tally
+from diceaudit.tickets.answer import Tally
+from diceaudit.tickets.model import IncomePath, SeatCards
 
 
 @dataclass(frozen=True)

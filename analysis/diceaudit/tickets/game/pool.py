@@ -23,8 +23,8 @@ from diceaudit.stats.batch import Batch
 from diceaudit.stats.odds import exact
 from diceaudit.stats.odds.scores import Scores, Spread
 from diceaudit.stats.sums import UNIT, Whole
+from diceaudit.tickets.answer import Tally, Whose
 from diceaudit.tickets.game.examined import ExaminedGame
-from diceaudit.tickets.model import Tally, Whose
 
 Mask = NDArray[np.bool_]
 

@@ -18,9 +18,10 @@ from diceaudit.stats.odds.runs import Runs
 from diceaudit.stats.odds.sampled import play_in_turn
 from diceaudit.stats.odds.scores import normal_range
 from diceaudit.stats.sums import Whole
+from diceaudit.tickets.answer import Whose
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.income import GameIncome
-from diceaudit.tickets.model import Forbidden, GameSummary, Whose
+from diceaudit.tickets.model import Forbidden, GameSummary
 
 FULL_GAME = 70
 USUAL_LENGTHS = (50, 90)

@@ -13,9 +13,9 @@ import pyarrow as pa
 from diceaudit import wording
 from diceaudit.errors import InputError
 from diceaudit.rules import Dice
+from diceaudit.tickets.answer import Whose
 from diceaudit.tickets.claims.registry import parse_claim
 from diceaudit.tickets.intake.request import TicketRequest
-from diceaudit.tickets.model import Whose
 
 _ROLLS = "text such as '6 8 7', a sequence of totals or of pairs, or a table of one game"
 _COUNTS = "text such as '1 3 5', or a sequence with a count for each total, lowest first"

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from diceaudit.errors import InputError
 from diceaudit.rules import MAX_SEATS
+from diceaudit.tickets.answer import Whose
 from diceaudit.tickets.claims.base import Claim
-from diceaudit.tickets.model import Source, Whose
+from diceaudit.tickets.model import Source
 
 
 @dataclass(frozen=True)

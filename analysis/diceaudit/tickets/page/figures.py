@@ -6,7 +6,8 @@ from diceaudit.report import palette
 from diceaudit.report.charts import draw
 from diceaudit.report.document import Block, Figure
 from diceaudit.report.plots import bars_with_range, value_ticks
-from diceaudit.tickets.model import Stretch, Ticket
+from diceaudit.tickets.answer import Stretch
+from diceaudit.tickets.model import Ticket
 from diceaudit.tickets.page import Say
 
 

@@ -1,8 +1,9 @@
 """Every roll by seat, as a plain table, with the disputed ones marked."""
 
 from diceaudit.report.document import Marked, Table, Text
+from diceaudit.tickets.answer import Roll
 from diceaudit.tickets.claims.registry import CLAIMS
-from diceaudit.tickets.model import Roll, Ticket
+from diceaudit.tickets.model import Ticket
 from diceaudit.tickets.page import Say
 
 ROLLS_TO_A_ROW = 12

@@ -4,7 +4,8 @@ from functools import partial
 
 from diceaudit import wording
 from diceaudit.report.document import Block, Column, Paragraph, Table
-from diceaudit.tickets.model import Tally, Ticket
+from diceaudit.tickets.answer import Tally
+from diceaudit.tickets.model import Ticket
 from diceaudit.tickets.page import Say
 
 

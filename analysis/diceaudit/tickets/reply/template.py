@@ -21,7 +21,7 @@ from diceaudit.tickets.reply.filters import FILTERS
 from diceaudit.tickets.reply.older import Vintage
 
 _HERE = Path(__file__).parent
-_PLACE_OF_PHRASES = "{# The wording of numbers and names goes here. #}\n\n"
+_PLACE_OF_A_PART = re.compile(r"\{# (\w+\.j2) #\}\n\n")
 _PLACE_OF_CLAIMS = "{# The wording of each claim goes here. #}\n\n"
 _WORDINGS = {
     "event": "event",
@@ -100,16 +100,13 @@ class ReplyTemplate:
 
 
 def standard_template() -> str:
-    """The whole of it, with each claim's wordings as blocks that may be replaced."""
-    frame, phrases, page = (
-        (_HERE / name).read_text(encoding="utf-8")
-        for name in ("reply.md.j2", "phrases.j2", "page.j2")
-    )
+    """The whole of it in one text, with each claim's wordings as blocks that may be replaced."""
+    frame = _PLACE_OF_A_PART.sub(lambda place: _part(place[1]), _part("reply.md.j2"))
     claims = "".join(
         _macros(table, {kind: getattr(claim, attribute) for kind, claim in CLAIMS.items()})
         for table, attribute in _WORDINGS.items()
     )
-    return frame.replace(_PLACE_OF_PHRASES, phrases).replace(_PLACE_OF_CLAIMS, claims) + page
+    return frame.replace(_PLACE_OF_CLAIMS, claims)
 
 
 def load_template(path: Path | None) -> ReplyTemplate:
@@ -128,6 +125,10 @@ def load_template(path: Path | None) -> ReplyTemplate:
         ) from error
     except TemplateSyntaxError as error:
         raise _refusal(path, error.lineno, error) from error
+
+
+def _part(name: str) -> str:
+    return (_HERE / name).read_text(encoding="utf-8")
 
 
 def _macros(table: str, wordings: Mapping[str, str]) -> str:

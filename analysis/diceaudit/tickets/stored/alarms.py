@@ -13,9 +13,10 @@ from diceaudit.rolls import event_die
 from diceaudit.rules import parse_rule
 from diceaudit.stats.batch import Batch
 from diceaudit.stats.known_before import known_column
+from diceaudit.tickets.answer import Whose
 from diceaudit.tickets.claims.base import Claim
 from diceaudit.tickets.game.pool import RollPool
-from diceaudit.tickets.model import AlarmTopic, AuditSummary, Oddity, SingledOut, Timing, Whose
+from diceaudit.tickets.model import AlarmTopic, AuditSummary, Oddity, SingledOut, Timing
 from diceaudit.tickets.stored.found import alarms_found
 from diceaudit.verdict.model import Audit, Cohort
 from diceaudit.verdict.watches import sentences

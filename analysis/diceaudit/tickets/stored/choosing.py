@@ -18,12 +18,12 @@ from diceaudit.rules import Dice, parse_rule, rule_name
 from diceaudit.rules.replay import IMPOSSIBLE, replay
 from diceaudit.sources.pasted import MAX_ROLLS
 from diceaudit.store.tickets import RuleUse
+from diceaudit.tickets.answer import Whose
 from diceaudit.tickets.claims.base import Asker, Claim
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.pool import by_rule
 from diceaudit.tickets.game.views import side_of
 from diceaudit.tickets.intake.request import TicketRequest
-from diceaudit.tickets.model import Whose
 from diceaudit.tickets.scan import GameScan
 
 MOST_GAMES = 500

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator
 
 from diceaudit.rules import parse_rule
 from diceaudit.rules.totals import as_word, shown_totals
-from diceaudit.tickets.model import AlarmTopic, Whose
+from diceaudit.tickets.answer import Whose
+from diceaudit.tickets.model import AlarmTopic
 from diceaudit.verdict.model import Check, Cohort
 
 _TOTAL = "total-(?P<total>.+)"

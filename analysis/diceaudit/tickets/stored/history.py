@@ -5,10 +5,11 @@ import numpy as np
 from diceaudit.rules.no_sevens import SEVEN
 from diceaudit.rules.totals import sides_of
 from diceaudit.stats.odds.scores import at_least_once
+from diceaudit.tickets.answer import Whose
 from diceaudit.tickets.claims.summed import GLARING, Quantity, furthest_total
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.pool import Mask, RollPool, tally
-from diceaudit.tickets.model import Furthest, History, Side, Whose, WorstGame
+from diceaudit.tickets.model import Furthest, History, Side, WorstGame
 from diceaudit.tickets.scan import GameScan
 
 SIDES: tuple[Whose, ...] = ("mine", "others")
@@ -22,7 +23,7 @@ def player_history(
     rolls = others[pool.game_of] & pool.scored
     quantities = {whose: _quantities(pool, whose, rolls) for whose in SIDES}
     every = [each for whose in SIDES for each in quantities[whose].values()]
-    tails = [at_least_once(each.spread.as_rare(each.tail), each.choices) for each in every]
+    tails = [at_least_once(each.spread.mid_p(each.own.observed), each.choices) for each in every]
     # Both sides' cards come from the same rolls, so a fault in them is nobody's own.
     limits = [each.own.limit * each.choices if each.name != "cards" else 1 for each in every]
     furthest = None

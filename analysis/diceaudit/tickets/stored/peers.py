@@ -12,8 +12,8 @@ from diceaudit.rolls.arrays import Rolls
 from diceaudit.sources.pasted import MAX_ROLLS
 from diceaudit.stats.odds.runs import Runs
 from diceaudit.store.tickets import GameSelection
+from diceaudit.tickets.answer import Peers
 from diceaudit.tickets.game.examined import ExaminedGame
-from diceaudit.tickets.model import Peers
 
 SIMILAR_LENGTH = 0.1
 """Games are of similar length within this share of the examined game's."""
