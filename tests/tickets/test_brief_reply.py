@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, time
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,7 @@ EVERY_FORM = [
 
 
 @pytest.fixture(scope="module")
+@mock.patch("diceaudit.stats.odds.layout.MOST_GAMES", 1000)  # Only the words matter here.
 def tickets(tmp_path_factory):
     """Each claim, of a paste that breaks its rule, of no record, and of a store in alarm."""
     defect, scene = "total-weight:total=7,weight=2.5", {"boards": 1, "pool": 48, "audited": True}

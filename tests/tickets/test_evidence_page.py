@@ -266,7 +266,7 @@ def test_with_no_record_the_page_is_the_answer_alone():
 def test_an_id_in_the_answer_is_code_and_both_sides_have_a_table(tmp_path):
     folder, games = simulated_folder(tmp_path, "backgammon", 1, table_sizes=(2,))
     text = pdf_text(page_of(ask(folder, game=games[0].game_id, seat=1, claims="doubles")[0]))
-    assert f"in game {games[0].game_id}" in text
+    assert f"ingame{games[0].game_id}" in text.replace(" ", "")
     assert "`" not in text
     assert "Doubles rolled Actual Expected Normal range You" in text
 

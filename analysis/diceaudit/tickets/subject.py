@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from diceaudit import wording
@@ -97,9 +98,13 @@ class Subject:
             right = answer.borne_out and (unusual or answer.stated is not None)
             return answer.but(odds=odds, games=games, unusual=unusual, borne_out=right)
         if claim.runs_on and not game.record.game_id and game.table.layout.rolls < PART_OF_A_GAME:
-            full = typical_game(game.rule, game.seed, players=game.record.players)
-            return claim.in_full_game(answer, full)
+            return claim.in_full_game(answer, self._full_game)
         return answer
+
+    @cached_property
+    def _full_game(self) -> ExaminedGame:
+        assert self.game
+        return typical_game(self.rule, self.game.seed, players=self.game.record.players)
 
     def across_games(self, claim: Claim, whose: Whose) -> Answer | None:
         """A wait that runs on from one game to the next, where a new game changes nothing."""

@@ -1,7 +1,7 @@
 """Other things to examine as a game is: one side's rolls, a great many counts, a typical game."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -196,7 +196,6 @@ class ManyCounts(ExaminedGame):
         )
 
 
-@lru_cache(2)
 def typical_game(rule: Rule, seed: int, rolls: int = FULL_GAME, players: int = 0) -> ExaminedGame:
     """A sound game, to stand where a player has told of one."""
     table = players or Sampling().players
