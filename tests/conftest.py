@@ -7,7 +7,7 @@ from hypothesis import settings
 
 from diceaudit.pipeline.jobs import OBJECTS_BETWEEN_COLLECTIONS
 
-pytest_plugins = ["tests.browser"]
+pytest_plugins = ["tests.browser", "tests.postgres"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")

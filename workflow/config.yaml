@@ -28,6 +28,10 @@ epochs:
 watches:
 #  late-sevens: {since: 2026-03-01, when: "seat = 2 AND roll_index > 40", totals: [7]}
 
+# Queries to read at every run, beside any files. See docs/reference/databases.md.
+databases:
+#  live: {url: "${DICE_DB}", query: "SELECT * FROM rolls", changed: updated_at}
+
 # Games to leave out, each with a reason that the report prints.
 set_aside:
 #  "4711": Played on a test server

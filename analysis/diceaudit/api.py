@@ -221,6 +221,8 @@ def run(
     *,
     config: Path | None = None,
     replace: bool = False,
+    reread: bool = False,
+    prune: bool = False,
     cores: int | None = None,
     snakemake: Sequence[str] = (),
     **reading: Any,
@@ -234,12 +236,16 @@ def run(
     from diceaudit.rules.catalogue import knowing
 
     # Mistakes in the command are caught before the work folder is made.
-    with knowing(load_settings(config, workdir).own_rules):
+    settings = load_settings(config, workdir)
+    with knowing(settings.own_rules):
         options = read_options(**reading)
+    if (reread or prune) and not settings.databases:
+        raise InputError("There is no database to read again: `databases:` names none.")
     check_named(records)
     with machine_faults(), take_lock(workdir) as lock:
         named = tuple(str(locate_named(record, workdir)) for record in records)
-        request = RunRequest(named, str(config.absolute()) if config else None, options, replace)
+        file = str(config.absolute()) if config else None
+        request = RunRequest(named, file, options, replace, reread=reread, prune=prune)
         return run_dag(workdir, request, lock, show, cores, snakemake)
 
 

@@ -51,7 +51,9 @@ OpeningRolls = Annotated[int | str, BeforeValidator(_opening_rolls)]
 
 
 class SettingsGroup(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, hide_input_in_errors=True
+    )
 
 
 def _day(value: object, read: Callable[[object], date]) -> date:
@@ -131,6 +133,24 @@ class Schedule(SettingsGroup):
     """Run without a shell when a verdict changes, with the findings file as its last argument."""
 
 
+class Database(SettingsGroup):
+    """A query whose result is read as a table of rolls."""
+
+    url: str = Field(min_length=1, repr=False)
+    """As written. Its variables are looked up only to connect."""
+    query: str = Field(min_length=1, repr=False)
+    changed: str | None = None
+    """A column of the query that grows when a row is added or altered."""
+    overlap: float | None = Field(None, ge=0, le=1e19)
+    """How far back from the mark to look: in seconds for times, else in the column's units."""
+    _folder: str = PrivateAttr(".")
+
+    @property
+    def folder(self) -> str:
+        """Where a relative path starts: the config's own folder."""
+        return self._folder
+
+
 class StudySettings(SettingsGroup):
     """What `diceaudit study` takes where its flags are left out."""
 
@@ -200,6 +220,10 @@ class Settings(SettingsGroup):
     """A Jinja file that words ticket replies, relative to the work folder."""
     schedule: Schedule = Field(Schedule(), exclude=True)
     """Left out of every dump, as a command may hold a secret."""
+    databases: dict[Annotated[str, Field(pattern=r"^[\w.-]{1,100}$")], Database] = Field(
+        {}, exclude=True
+    )
+    """Left out too, as a URL may hold a password."""
     study: StudySettings = Field(StudySettings(), exclude=True)
     """Left out too, as no audit depends on it."""
 
@@ -239,6 +263,7 @@ _SECTIONS: dict[str, type[SettingsGroup]] = {
     "epochs": Epoch,
     "watches": Watch,
     "schedule": Schedule,
+    "databases": Database,
     "study": StudySettings,
 }
 
@@ -270,10 +295,13 @@ def checked_settings(
     if "rules" in given:
         given["rules"] = _load_rules(given["rules"], file, workdir)
     try:
-        return Settings.model_validate(given)
+        settings = Settings.model_validate(given)
     except ValidationError as error:
         faults = " ".join(_explain(fault) for fault in error.errors()[:5])
-        raise InputError(f"{file or 'The config'}: {faults}") from error
+        raise InputError(f"{file or 'The config'}: {faults}") from None
+    for database in settings.databases.values():
+        database._folder = str((file.parent if file else workdir).absolute())
+    return settings
 
 
 def _load_rules(listed: object, config: Path | None, workdir: Path) -> dict[str, RuleSource]:
@@ -308,7 +336,7 @@ def _read_yaml(file: Path) -> dict[str, Any]:
         raise InputError(f"The config {file} cannot be read: {error.strerror}.") from error
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{file}{line}: this is not valid YAML: {error.problem}.") from error
+        raise InputError(f"{file}{line}: this is not valid YAML: {error.problem}.") from None
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{file} is not YAML text. Write lines such as `alpha: 0.01`.") from error
     if not isinstance(written, dict | None):
@@ -319,6 +347,13 @@ def _read_yaml(file: Path) -> dict[str, Any]:
 def _explain(fault: Mapping[str, Any]) -> str:
     *parents, key = (str(part) for part in fault["loc"])
     place = ".".join([*parents, key])
+    if place.startswith("databases") and (
+        fault["type"] in ("dict_type", "model_type") or not re.fullmatch(r"[\w.-]+", place)
+    ):  # A key may be a URL, or the piece of one that follows a comma, so none is quoted.
+        return (
+            'Write databases: {live: {url: "${DICE_DB}", query: "SELECT ..."}}, with a name of '
+            "letters, digits, - and _, and with quotes round each URL and query."
+        )
     if fault["type"] != "extra_forbidden":
         return f"{place}: {fault['msg'].removeprefix('Value error, ').rstrip('.')}."
     known = list(_SECTIONS[parents[0] if parents else ""].model_fields)

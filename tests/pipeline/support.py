@@ -59,9 +59,10 @@ class Site:
     def configure(self, **settings):
         (self.root / "config.yaml").write_text(yaml.safe_dump(settings))
 
-    def load(self, *records, replace=False, demo=False, workers=1, then=None, **options):
+    def load(self, *records, workers=1, then=None, **options):
         """Takes a run as far as the saved store."""
-        request = RunRequest(tuple(map(str, records)), None, ReadOptions(**options), replace, demo)
+        flags = {name: options.pop(name, False) for name in ("replace", "demo", "reread", "prune")}
+        request = RunRequest(tuple(map(str, records)), None, ReadOptions(**options), **flags)
         with chdir(self.root), take_lock(Path()), scratch_folder(Path()) as folder:
             run = Run(folder)
             run.save("inputs", find_inputs(Path(), request, workers=workers))

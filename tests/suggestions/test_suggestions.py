@@ -9,16 +9,19 @@ import pytest
 import yaml
 
 from tests.pipeline.support import Site
-from tests.suggestions import others, reading, tickets
+from tests.suggestions import databases, others, reading, tickets
 from tests.suggestions.sites import FLAG, SOURCE, sites, tracing, was_printed
 from tests.suggestions.typing_in import commands, output_of, suggested
 
-CASES = [*others.CASES, *tickets.CASES]
+CASES = [*others.CASES, *tickets.CASES, *databases.CASES]
 
 
 def write(folder, files):
     for name, content in files.items():
-        (folder / name).write_text(content.replace(" / ", "\n") + "\n")
+        if callable(content):
+            content(folder / name)
+        else:
+            (folder / name).write_text(content.replace(" / ", "\n") + "\n")
 
 
 @cache

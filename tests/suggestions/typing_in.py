@@ -13,6 +13,7 @@ import typer
 from typer.testing import CliRunner
 
 from diceaudit.cli.app import app
+from diceaudit.cli.auditing import absences
 from diceaudit.cli.record_options import parse_columns
 from diceaudit.config import load_settings
 from diceaudit.errors import InputError
@@ -81,7 +82,8 @@ def _run(words, folder):
     reading = {name: given[name] for name in vars(ReadOptions()) if name not in ("rule", "columns")}
     site, settings = Site(Path(folder)), load_settings(None, Path(folder))
     options = read_options(given["rule"], parse_columns(given["column"]), **reading)
-    site.load(*given["records"], replace=given["replace"], **vars(options))
+    flags = {name: given[name] for name in ("replace", "reread", "prune")}
+    saved = site.load(*given["records"], **flags, **vars(options))
     with knowing(settings.own_rules), open_store(site.workspace.store) as store:
         cohorts = list(stored_cohorts(store, settings))
         said = objections(store, settings, None)  # The words of an alarm, without the tables.
@@ -90,4 +92,4 @@ def _run(words, folder):
             said += [*explanation(audit), *audit.cohorts[0].caveats]
         verdicts = "; ".join(f"{data.label}: {data.verdict}" for data in cohorts)
         games, conflicts = count_games(store), read_ledger(store).conflicts.count
-    return "\n".join([*said, f"{games} games, {conflicts} conflicts; {verdicts}"])
+    return "\n".join([*absences(saved), *said, f"{games} games, {conflicts} conflicts; {verdicts}"])

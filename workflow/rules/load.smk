@@ -2,7 +2,7 @@
 
 
 checkpoint survey:
-    """Find the files that are new or changed, and share them out."""
+    """Find the files that are new or changed, fetch from the databases, and share them out."""
     output:
         "data/.runs/{run}/survey.json",
     log:

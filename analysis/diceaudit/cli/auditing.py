@@ -21,6 +21,7 @@ def tell(outcome: Outcome) -> None:
     if before and not workspace.demo and _waited_in_vain(before, published):
         warning = f"Warning: {no_new_games(published.saved)}"
         warnings.append(in_sessions(warning) if published.only_sessions else warning)
+    warnings += absences(published.saved)
     for warning in warnings:
         print(printable(warning), file=sys.stderr)
     if published == before:
@@ -43,6 +44,14 @@ def tell(outcome: Outcome) -> None:
         print(f"  {label:<9}{printable(str(workspace.reports / name))}")
 
 
+def absences(saved: Saved) -> list[str]:
+    warning = (
+        f"Warning: The store keeps {count(saved.absent_games, 'game')} that the database no longer "
+        "gives. If the query now leaves games out or names them otherwise, run again with --prune."
+    )
+    return [warning] if saved.absent_games else []
+
+
 def _waited_in_vain(before: Published, now: Published) -> bool:
     """A run that moves the verdict by a correction or a setting was not waiting for new ones."""
     mended = now.headline != before.headline and not now.saved.stale
@@ -56,16 +65,19 @@ def _wrapped(text: str) -> str:
 
 
 def _arrivals(saved: Saved, only_sessions: bool) -> str:
-    if not saved.files_read:
+    sources = {"file": saved.files_read, "database": saved.databases_read}
+    read = [count(number, what) for what, number in sources.items() if number]
+    if not read:
         return "No file is new or changed."
     if only_sessions:  # The store counts each kind of dice in a session, which no reader would.
         news = saved.new_games or saved.grown_games or saved.replaced_games
-        return f"Read {count(saved.files_read, 'file')}{'' if news else ', with no new rolls'}."
+        return f"Read {listing(read)}{'' if news else ', with no new rolls'}."
     others = {
         "extended": saved.grown_games,
         "replaced": saved.replaced_games,
+        "pruned": saved.pruned_games,
         "already known": saved.known_games,
     }
     parts = [count(saved.new_games, "new game")]
     parts += [f"{games:,} {what}" for what, games in others.items() if games]
-    return f"Read {count(saved.files_read, 'file')}: {listing(parts)}."
+    return f"Read {listing(read)}: {listing(parts)}."

@@ -53,6 +53,13 @@ def run(
     ] = False,
     column: ColumnOption = None,
     replace: ReplaceOption = False,
+    reread: Annotated[
+        bool, typer.Option("--reread", help="Read each database in full, not just what changed.")
+    ] = False,
+    prune: Annotated[
+        bool,
+        typer.Option("--prune", help="Also drop the stored games that a database no longer gives."),
+    ] = False,
     slurm: Annotated[
         bool, typer.Option("--slurm", help="Spread the jobs over a Slurm cluster.")
     ] = False,
@@ -77,6 +84,8 @@ def run(
             config=config,
             columns=parse_columns(column) if column else None,
             replace=replace,
+            reread=reread,
+            prune=prune,
             cores=cores,
             snakemake=[*(slurm_arguments() if slurm else []), *context.meta["passed_on"]],
             **reading,

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from diceaudit.config import Database
 from diceaudit.errors import InputError
 from diceaudit.pipeline.merge import merged_games
 from diceaudit.pipeline.parts import PartWriter
@@ -18,6 +19,7 @@ from diceaudit.rolls.schema import GROUP_PREFIX
 from diceaudit.rolls.strays import FACES_CHECK, are_stray
 from diceaudit.rules import parse_rule
 from diceaudit.sources.contract import Reading, SetAside
+from diceaudit.sources.databases.reading import as_fetched
 from diceaudit.sources.discover import RecordFile
 from diceaudit.sources.export import extra_columns, roll_tables, with_false_faces, write_csv
 from diceaudit.sources.fit import misfit_rows
@@ -56,12 +58,26 @@ class Conversion:
 
     def add(self, file: RecordFile) -> None:
         try:
-            readings = Spool(
-                mended(each, file, self._options) for each in read_file(file, self._hints)
-            )
+            readings = Spool(self._readings(file))
         except InputError as error:
             self._skip(str(error))
             return
+        self._take(file, readings)
+
+    def add_database(self, name: str, database: Database, games: int | None = None) -> None:
+        """Unlike a file, one that cannot be read is not skipped."""
+        from diceaudit.sources.databases.fetch import label_of, preview  # Slow to import.
+
+        file = RecordFile(self._folder / f"database-{len(self._origins)}", name, label_of(name))
+        got = preview(name, database, self._options.columns, file.path, games)
+        for note in got.notes:
+            self._say(f"{file.label}: {note}")
+        self._take(file, Spool(as_fetched(each, got.kind) for each in self._readings(file)))
+
+    def _readings(self, file: RecordFile) -> Iterator[Reading]:
+        return (mended(each, file, self._options) for each in read_file(file, self._hints))
+
+    def _take(self, file: RecordFile, readings: Spool) -> None:
         notes, listed, number = set[str](), 0, len(self._origins)
         options, games, from_zero, openings = self._options, 0, False, set[int]()
         for reading in readings.drain():

@@ -106,4 +106,6 @@ def _progress(run: Run) -> Progress | None:
             return Progress("Reading records", wording.count(games, "game"))
     if done("merge.json"):
         return Progress("Scoring games")
+    if not done("survey.json") and any(run.folder.glob("database-*")):
+        return Progress("Fetching from the database")
     return Progress("Reading records" if done("read") else "Looking for new records")

@@ -91,7 +91,8 @@ def saved_by(run: Run) -> Saved:
 
 def store_is_fresh(inputs: RunInputs) -> bool:
     loaded = _last(Loaded, LOADED)
-    if not loaded or loaded.fingerprint != store_fingerprint(inputs):
+    # Only asking a database shows whether it has changed, or is down.
+    if inputs.databases or not loaded or loaded.fingerprint != store_fingerprint(inputs):
         return False
     # After a clock is set back, Snakemake would refuse results that are dated in the future.
     if any(file.stat().st_mtime > time.time() for file in (LOADED, *RESULTS.glob("*"))):
@@ -105,7 +106,9 @@ def last_published(root: Path) -> Published | None:
 
 def published_if_fresh(inputs: RunInputs) -> Published | None:
     last = last_published(Path())
-    if not last or last.failure or last.fingerprint != reports_fingerprint(inputs):
+    if inputs.databases or not last or last.failure:
+        return None
+    if last.fingerprint != reports_fingerprint(inputs):
         return None
     return None if _needs_a_warning(last.saved, inputs.schedule) else last
 

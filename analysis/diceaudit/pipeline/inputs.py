@@ -3,7 +3,8 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from diceaudit.errors import InputError, did_you_mean
 from diceaudit.pipeline.run_folder import FoundFile, ReadOptions, RunInputs, RunRequest
 from diceaudit.rules import parse_rule, rule_name
 from diceaudit.sources import leveldb
+from diceaudit.sources.databases.address import SQLITE, address_of
 from diceaudit.sources.discover import STANDARD_INPUT, find_files, save_standard_input
 from diceaudit.workspace import Workspace
 
@@ -24,7 +26,9 @@ def find_inputs(
     config = Path(request.config) if request.config else None
     settings = DEMO_SETTINGS if request.demo else load_settings(config, root.resolve(), overrides)
     files = record_files(root, request, settings)
-    return RunInputs(request, settings, settings.schedule, files, workers)
+    return RunInputs(
+        request, settings, settings.schedule, files, workers, databases=tuple(settings.databases)
+    )
 
 
 def record_files(root: Path, request: RunRequest, settings: Settings) -> tuple[FoundFile, ...]:
@@ -46,6 +50,7 @@ def record_files(root: Path, request: RunRequest, settings: Settings) -> tuple[F
         metrics,
         *(Path(rule.file).resolve() for rule in settings.rules.values() if rule.file),
         settings.side_table and Path(settings.side_table).resolve(),
+        *_sqlite_files(settings),
     }
     our_folders = [workspace.reports, Workspace(root, demo=True).data]
     if Workspace(root / "demo", demo=True).store.exists():
@@ -61,6 +66,15 @@ def record_files(root: Path, request: RunRequest, settings: Settings) -> tuple[F
         for file in find_files(named or inbox)
         if file.path not in ours and not str(file.path).startswith(skipped)
     )
+
+
+def _sqlite_files(settings: Settings) -> Iterator[Path]:
+    """They are read through their queries, even if they lie among the records."""
+    for name, database in settings.databases.items():
+        with suppress(InputError):  # The survey says what is wrong with it.
+            address = address_of(database.url, database.folder, name)
+            if address.kind == SQLITE:
+                yield located(Path(address.target))
 
 
 def read_options(

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from diceaudit.errors import InputError
 from diceaudit.machine import MachineError, machine_faults
+from diceaudit.pipeline import credentials
 from diceaudit.pipeline.compiling import on_compiling
 from diceaudit.pipeline.run_folder import COMPILING, REFUSAL, Run
 from diceaudit.rules.catalogue import knowing
@@ -89,6 +90,8 @@ def main(step: str, name: str, threads: str = "1", *arguments: str) -> int:
     run = Run(RUNS / name)
     if step == "read":  # What is unpacked here is cleared by the next run, even after a kill.
         os.environ["TMPDIR"] = tempfile.tempdir = str(run.folder.absolute())
+    if step != "survey":  # So that it does not reach the on-change command.
+        os.environ.pop(credentials.VARIABLE, None)
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     try:
         with machine_faults(), ExitStack() as stack:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from diceaudit.errors import InputError
+from diceaudit.pipeline.credentials import handed_over
 from diceaudit.pipeline.freshness import (
     LOADED,
     PUBLISHED,
@@ -72,6 +73,8 @@ class Launch:
             sweep(Path())
         self._run.folder.mkdir(exist_ok=True)
         self._run.save("inputs", self._inputs)
+        if "databases" in self._config:
+            self._held.enter_context(handed_over(self._inputs.settings.databases))
         if self._workflow.local_exec:
             self._held.enter_context(job_server())
 

@@ -18,11 +18,12 @@ from diceaudit.pipeline.assignment import assign_rules, assigned_alike, assignme
 from diceaudit.pipeline.parts import PartWriter, write_batches
 from diceaudit.pipeline.run_folder import Changes, Part, Run, RunInputs
 from diceaudit.pipeline.sharding import share_out
-from diceaudit.pipeline.survey import ShardRead, Survey
+from diceaudit.pipeline.survey import Fetched, ShardRead, Survey
 from diceaudit.rolls import event_die
 from diceaudit.rolls.games import GAMES, from_table, to_table
 from diceaudit.store.aliases import plainly_distinct
 from diceaudit.store.connection import confine, memory_store, open_or_empty
+from diceaudit.store.databases import database_of
 from diceaudit.store.games import ASSIGNED, ORIGIN, as_stored, count_games
 from diceaudit.store.joining import content
 from diceaudit.store.joins import Join
@@ -61,6 +62,9 @@ def merge(run: Run, threads: int = 1) -> None:
         merger.changes.rescoring = meta.get("scoring_key") != scoring_key(inputs.settings)
         merger.take_new(parts)
         merger.reconcile_differing(origins, inputs.request.replace)
+        for fetched in (each for each in survey.fetched if each.has_rows):
+            problems = [Path(shard.problems) for shard in shards]
+            merger.follow_database(fetched, problems, inputs.request.prune)
         new_rule = None if inputs.files else inputs.request.options.rule
         outdated = meta.get("ruling_key") != assignment_key(inputs.settings)
         if new_rule or outdated or merger.changes.rescoring:
@@ -111,12 +115,13 @@ def _origin(source: StoredSource, superseded: bool) -> Origin:
         source.label,
         source.name,
         superseded,
-        several=source.games > 1,
+        several=source.games > 1 or database_of(source) is not None,
         from_zero=source.counts_from_zero,
         openings=source.openings,
         apart=bool(key.get("apart")),
         goes_on=key.get("join_files", False),
         opening=key.get("opening_rolls", 0),
+        live=database_of(source) is not None,
     )
 
 
@@ -129,6 +134,7 @@ def _require_something(
         raise InputError("\n  ".join(["No file could be read.", *reasons[:10], *more]))
     if not stored_games and not unchanged and not any(source.games for source in read):
         places = ", ".join(inputs.request.records or [str(inputs.workspace.inbox.absolute())])
+        places += "".join(f", the database {name}" for name in inputs.databases)
         notes = [f"{source.label}: {note}" for source in read for note in source.notes]
         raise InputError(
             f"There are no games in {places}, nor in the store. Name files or folders of records, "
@@ -206,6 +212,18 @@ class _Merger:
             self._comparison.drop(game_ids, retract)
         write_batches(self._folder / "problems.parquet", PROBLEMS, [problem_table(problems)])
         return problems
+
+    def follow_database(self, fetched: Fetched, problems: Sequence[Path], pruning: bool) -> None:
+        """Takes out the stored games that a database now gives with a bad row, or by another id."""
+        comparison = self._comparison
+        if fetched.renamed:
+            comparison.drop(comparison.former_ids(fetched.source_id, f"{fetched.name}/"))
+        absent = comparison.absent_games(fetched.source_id, fetched.whole, problems)
+        comparison.drop([game for game, is_rejected in absent.items() if is_rejected or pruning])
+        self.changes.absent_games += sum(
+            not (is_rejected or game.endswith(event_die.SUFFIX))
+            for game, is_rejected in absent.items()
+        )
 
     def revisit_stored(self, new_rule: str | None) -> None:
         """Assigns rules afresh to the games that no new record touched, without their files."""

@@ -19,9 +19,11 @@ from diceaudit.pipeline.run_folder import Part, ReadOptions, Run, loads
 from diceaudit.pipeline.survey import ReadShard, ShardRead, Task, content_hash
 from diceaudit.rolls.event_die import without_series
 from diceaudit.sources.contract import Hints, Reading, SetAside
+from diceaudit.sources.databases.reading import as_fetched
 from diceaudit.sources.discover import RecordFile
 from diceaudit.sources.mend import hints_for, mended
 from diceaudit.sources.read import read_file
+from diceaudit.store.databases import database_of
 from diceaudit.store.games import as_stored
 from diceaudit.store.sources import PROBLEMS, Examined, Problem, StoredSource, problem_table
 
@@ -96,13 +98,12 @@ def _read_source(
     task: Task, settings: Settings, threads: int, sink: _Sink
 ) -> tuple[StoredSource, list[Examined]]:
     source, source_id = task.source, task.source.source_id
-    options = loads(ReadOptions, source.options).in_force(settings)
-    hints = hints_for(options, options.rule or settings.rule, threads, settings.modes)
-    file = RecordFile(Path(task.path), source.name, task.shown_as)
-    games, formats, notes, skipped = 0, set(), dict[str, None](), list[str]()
+    options, is_database = loads(ReadOptions, source.options), database_of(source)
+    games, formats, skipped = 0, set(), list[str]()
+    notes = dict.fromkeys(source.notes if is_database else ())
     examined, from_zero, openings = Counter[str](), False, set[int]()
     try:
-        for reading in (mended(each, file, options) for each in _readings(file, hints)):
+        for reading in readings_of(task, settings, threads):
             if len(reading.games):
                 sink.add_games(reading.games, source_id, options.rule)
                 formats.update(reading.games["format"].unique().to_pylist())
@@ -115,6 +116,8 @@ def _read_source(
             for inspection in reading.inspections:
                 examined[inspection.check] += inspection.examined
     except InputError as error:
+        if is_database:  # To go on without it would be to pass games that nobody looked at.
+            raise
         return replace(source, problem=str(error)), []
     source = replace(
         source,
@@ -127,6 +130,17 @@ def _read_source(
         openings=tuple(sorted(openings)),
     )
     return source, [Examined(source_id, *counted) for counted in examined.items()]
+
+
+def readings_of(task: Task, settings: Settings, threads: int = 1) -> Iterator[Reading]:
+    source = task.source
+    options = loads(ReadOptions, source.options).in_force(settings)
+    hints = hints_for(options, options.rule or settings.rule, threads, settings.modes)
+    file = RecordFile(Path(task.path), source.name, task.shown_as)
+    readings = (mended(each, file, options) for each in _readings(file, hints))
+    if database_of(source):
+        return (as_fetched(each, source.format) for each in readings)
+    return readings
 
 
 def _readings(file: RecordFile, hints: Hints) -> Iterator[Reading]:

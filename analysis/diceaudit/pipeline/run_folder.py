@@ -51,6 +51,10 @@ class RunRequest:
     options: ReadOptions = field(default_factory=ReadOptions)
     replace: bool = False
     demo: bool = False
+    reread: bool = False
+    """Each database is read in full."""
+    prune: bool = False
+    """Likewise, and the games that it no longer gives leave the store."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,8 @@ class RunInputs:
     """The work folder."""
     describe: bool = True
     """False where only the verdict is wanted, in a store that is not kept."""
+    databases: tuple[str, ...] = ()
+    """Only their names: see `pipeline.credentials`."""
 
     @property
     def workspace(self) -> Workspace:
@@ -104,6 +110,8 @@ class Changes:
     rescoring: bool = False
     """The stored sums are thrown away, and every game is in `score_shards`."""
     dropped: int = 0
+    absent_games: int = 0
+    """Stored games that a database, read in full, no longer gave."""
     added: list[Part] = field(default_factory=list)
     score_shards: list[list[Part]] = field(default_factory=list)
     meta: dict[str, str] = field(default_factory=dict)
@@ -121,6 +129,9 @@ class Saved:
     """When a game was last added or extended, in seconds since 1970."""
     stale: bool
     """Whether that is so long ago that the reports must say so."""
+    databases_read: int = 0
+    absent_games: int = 0
+    pruned_games: int = 0
 
 
 @dataclass(frozen=True)

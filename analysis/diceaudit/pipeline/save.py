@@ -14,7 +14,7 @@ from diceaudit.pipeline.run_folder import Changes, Run, Saved
 from diceaudit.pipeline.survey import Survey
 from diceaudit.pipeline.watching import catch_up_watches
 from diceaudit.rolls import event_die
-from diceaudit.store import revision, sources
+from diceaudit.store import databases, revision, sources
 from diceaudit.store.alarms import count_replaced
 from diceaudit.store.connection import confine
 from diceaudit.store.joins import put_joins
@@ -31,6 +31,8 @@ def save(run: Run, threads: int = 1) -> None:
     failed = [source.source_id for source in read if source.problem]
     before = changes.meta
     meta = before | _meta_for(inputs.settings)
+    meta |= {databases.mark_key(each.name): each.mark for each in survey.fetched}
+    fetched = [each for each in survey.fetched if each.has_rows]
     if changes.new_games or changes.grown_games or "last_arrival" not in meta:
         meta["last_arrival"] = repr(time.time())
     files_changed = read or survey.files or survey.moved or survey.relabelled or survey.gone
@@ -45,7 +47,11 @@ def save(run: Run, threads: int = 1) -> None:
             revision.restate_games(store, merged / "restated.parquet")
             put_joins(store, merged / "joins.parquet")
 
-            sources.clear_problems_of(store, [s.source_id for s in read if not s.problem])
+            if amended := [each.source_id for each in fetched if not each.whole]:
+                files = [file for s in shards for file in (s.problems, *(p.path for p in s.parts))]
+                databases.clear_fetched_problems(store, amended, [*map(Path, files)])
+            renewed = [s.source_id for s in read if not s.problem and s.source_id not in amended]
+            sources.clear_problems_of(store, renewed)
             sources.put_sources(store, [*survey.relabelled, *read])
             sources.put_files(store, survey.files, survey.moved)
             sources.put_inspections(store, [each for s in shards for each in s.inspections])
@@ -53,6 +59,8 @@ def save(run: Run, threads: int = 1) -> None:
             problems = [merged / "problems.parquet", *(Path(shard.problems) for shard in shards)]
             revision.add_problems(store, problems, failed)
             sources.retire(store, survey.gone)
+            for each in fetched:
+                databases.recount(store, each.source_id)
 
             if changes.rescoring:
                 reset_scores(store, ROW_TABLES)
@@ -69,7 +77,9 @@ def save(run: Run, threads: int = 1) -> None:
     stale = meta["last_arrival"] == before.get("last_arrival") and is_stale(
         arrival, inputs.schedule
     )
-    run.save("save", Saved(len(read) - len(failed), *games, arrival, stale))
+    absent = (0, changes.absent_games) if inputs.request.prune else (changes.absent_games, 0)
+    files_read = len(read) - len(failed) - len(fetched)
+    run.save("save", Saved(files_read, *games, arrival, stale, len(survey.fetched), *absent))
 
 
 def _meta_for(settings: Settings) -> dict[str, str]:

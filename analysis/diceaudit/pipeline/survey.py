@@ -16,9 +16,11 @@ from diceaudit.pipeline.run_folder import FoundFile, Part, ReadOptions, Run, Run
 from diceaudit.pipeline.sharding import share_out
 from diceaudit.rules import Dice, parse_rule
 from diceaudit.sources.discover import printable
+from diceaudit.store.databases import database_of, mark_key
 from diceaudit.store.forgetting import Forgotten, read_forgotten
 from diceaudit.store.merging import Withdrawal
 from diceaudit.store.revision import upgraded
+from diceaudit.store.schema import read_meta
 from diceaudit.store.sources import (
     Examined,
     StoredFile,
@@ -63,6 +65,19 @@ class ShardRead:
     """The Parquet file of bad rows and failed inspections."""
 
 
+@dataclass(frozen=True)
+class Fetched:
+    """What was taken from one database."""
+
+    name: str
+    source_id: int
+    whole: bool
+    mark: str
+    has_rows: bool
+    renamed: bool
+    """--separate-ids has been turned on or off, so its games come under other ids."""
+
+
 @dataclass
 class Survey:
     threads: list[int] = field(default_factory=list)
@@ -78,21 +93,44 @@ class Survey:
     withdrawals: list[Withdrawal] = field(default_factory=list)
     gone: list[int] = field(default_factory=list)
     """Sources with a problem, whose files no longer exist."""
+    fetched: list[Fetched] = field(default_factory=list)
 
 
 def survey(run: Run) -> None:
     inputs = run.inputs()
+    sources: dict[int, StoredSource] = {}
+    files: dict[str, StoredFile] = {}
+    forgotten, meta = Forgotten(), dict[str, str]()
+    conflicting = rejecting = sharing = waiting = set[int]()
     if inputs.workspace.store.exists():
         with upgraded(inputs.workspace.store, run.folder) as store:
-            surveyor = _Surveyor(inputs, read_sources(store), read_files(store))
+            sources, files, meta = read_sources(store), read_files(store), read_meta(store)
             conflicting = sources_with(store, "conflict")
             rejecting = sources_with(store, "rejected")
             forgotten, sharing = read_forgotten(store), sources_sharing(store)
             waiting = sources_waiting(store)
-        tasks, result = surveyor.plan(conflicting, rejecting, sharing, waiting)
-    else:
-        forgotten = Forgotten()
-        tasks, result = _Surveyor(inputs, {}, {}).plan(set(), set(), set(), set())
+    databases = {name: each for each in sources.values() if (name := database_of(each))}
+    theirs = {source.source_id for source in databases.values()}
+    new_ids = count(max(sources, default=0) + 1)
+    tasks, result = _Surveyor(
+        inputs,
+        {i: source for i, source in sources.items() if i not in theirs},
+        {path: file for path, file in files.items() if file.source_id not in theirs},
+        new_ids,
+    ).plan(conflicting - theirs, rejecting - theirs, sharing, waiting)
+    for name in sorted(databases.keys() - set(inputs.databases)):
+        result.superseded.append(databases[name].source_id)
+        result.moved += [databases[name].label] * (databases[name].label in files)
+    if inputs.databases:
+        from diceaudit.pipeline.fetching import fetch_all  # The drivers are slow to import.
+
+        # One that was out of the config has lost its conflicts, so it starts afresh.
+        marks = {n: meta.get(mark_key(n), "") for n, s in databases.items() if s.label in files}
+        for task, fetched in fetch_all(run, databases, marks, conflicting, new_ids):
+            result.fetched.append(fetched)
+            if task:
+                tasks.append(task)
+                result.files.append(StoredFile(task.source.label, "", fetched.source_id))
     for number, (shard, threads) in enumerate(_shards(tasks, inputs.workers)):
         run.save(f"read/{number}.plan", ReadShard(tuple(shard), inputs.settings, forgotten))
         result.threads.append(threads)
@@ -115,11 +153,15 @@ def content_hash(path: str) -> str:
 
 class _Surveyor:
     def __init__(
-        self, inputs: RunInputs, sources: dict[int, StoredSource], files: dict[str, StoredFile]
+        self,
+        inputs: RunInputs,
+        sources: dict[int, StoredSource],
+        files: dict[str, StoredFile],
+        new_ids: Iterator[int],
     ) -> None:
         self.inputs, self.sources, self.files = inputs, sources, files
         self.result = Survey()
-        self.new_ids = count(max(sources, default=0) + 1)
+        self.new_ids = new_ids
         self.names = {source.name for source in sources.values()}
         self.found = {printable(file.path) for file in inputs.files}
         self.paths: dict[int, list[str]] = defaultdict(list)
@@ -263,18 +305,21 @@ class _Surveyor:
         return name
 
     def _reading_key(self, options: ReadOptions) -> str:
-        settings = self.inputs.settings
-        full, rule = options.in_force(settings), options.rule or settings.rule
-        dice = parse_rule(rule).dice if rule else Dice()
-        how = [options.rule, str(dice), full.columns, full.date_order]
-        key: dict[str, object] = {"how": how, "apart": full.separate_ids}
-        named = {mode: parse_rule(rule).dice for mode, rule in settings.modes.items()}
-        if other := {mode: str(dice) for mode, dice in named.items() if dice != Dice()}:
-            key["dice_of_modes"] = other
-        told = ("rule", "columns", "date_order", "separate_ids")
-        # Only those in use are named, so that a new option leaves every stored key as it is.
-        key |= {name: value for name, value in vars(full).items() if value and name not in told}
-        return json.dumps(key, sort_keys=True)
+        return reading_key(options, self.inputs.settings)
+
+
+def reading_key(options: ReadOptions, settings: Settings) -> str:
+    full, rule = options.in_force(settings), options.rule or settings.rule
+    dice = parse_rule(rule).dice if rule else Dice()
+    how = [options.rule, str(dice), full.columns, full.date_order]
+    key: dict[str, object] = {"how": how, "apart": full.separate_ids}
+    named = {mode: parse_rule(rule).dice for mode, rule in settings.modes.items()}
+    if other := {mode: str(dice) for mode, dice in named.items() if dice != Dice()}:
+        key["dice_of_modes"] = other
+    told = ("rule", "columns", "date_order", "separate_ids")
+    # Only those in use are named, so that a new option leaves every stored key as it is.
+    key |= {name: value for name, value in vars(full).items() if value and name not in told}
+    return json.dumps(key, sort_keys=True)
 
 
 def _remakes_games(before: str, after: str) -> bool:
@@ -291,7 +336,8 @@ def _plainness(path: str) -> tuple[int, str]:
 def _shards(tasks: Sequence[Task], workers: int) -> Iterator[tuple[list[Task], int]]:
     def work(task: Task) -> int:
         packed = task.path.lower().endswith(("gz", ".zip", ".parquet"))
-        return _PER_FILE_BYTES + task.source.bytes * (_PACKED_RATIO if packed else 1)
+        size = Path(task.path).stat().st_size if database_of(task.source) else task.source.bytes
+        return _PER_FILE_BYTES + size * (_PACKED_RATIO if packed else 1)
 
     total = sum(map(work, tasks))
     big = max(BIG_FILE_BYTES, total // (2 * workers))

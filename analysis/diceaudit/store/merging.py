@@ -153,6 +153,21 @@ class Comparison:
             self._connection.register("leaving", pa.table({"game_id": game_ids}))
             self._run(f"INSERT INTO dropped SELECT game_id, {retract} FROM leaving")
 
+    def absent_games(
+        self, source_id: int, whole: bool, problems: Sequence[Path]
+    ) -> dict[str, bool]:
+        """The games that only this source has shown, and that it has not given this time.
+
+        Each is true if it has been set aside. The others are listed only if the source is `whole`.
+        """
+        view_parquet(self._connection, "found", problems)
+        return dict(self._connection.execute(_ABSENT, [source_id, whole]).fetchall())
+
+    def former_ids(self, source_id: int, prefix: str) -> list[str]:
+        """The stored games that this source now gives with the prefix, or now without it."""
+        rows = self._connection.execute(_FORMER, [source_id, prefix]).fetchall()
+        return [game_id for (game_id,) in rows]
+
     def dropped_ids(self) -> pa.RecordBatchReader:
         return self._connection.sql("SELECT game_id FROM dropped").arrow()
 
@@ -258,6 +273,20 @@ SELECT * REPLACE (latest_rule AS given_rule), record < 0 AS is_stored FROM (
     SELECT {STORED_COLUMNS}, record FROM incoming
 ) JOIN differing USING (game_id) JOIN origins USING (source_id)
 ORDER BY game_id, record >= 0, record < {FIRST_MOVED}, rank, record
+"""
+
+_ABSENT = """
+SELECT game_id, game_id IN (SELECT game_id FROM found WHERE source_id = $1 AND kind = 'rejected')
+    AS is_rejected
+FROM games ANTI JOIN keys USING (game_id) ANTI JOIN dropped USING (game_id)
+WHERE source_id = $1 AND NOT shared AND ($2 OR is_rejected)
+"""
+
+_FORMER = """
+WITH given AS (SELECT game_id FROM keys WHERE source_id = $1)
+SELECT game_id FROM games ANTI JOIN keys USING (game_id) ANTI JOIN dropped USING (game_id)
+WHERE source_id = $1
+    AND ($2 || game_id IN (FROM given) OR game_id IN (SELECT $2 || game_id FROM given))
 """
 
 _RESTATED = """

@@ -39,6 +39,8 @@ class Origin:
     """With `goes_on` and `opening`: its --separate-ids, --join-files and --opening-rolls."""
     goes_on: bool = False
     opening: int | str = 0
+    live: bool = False
+    """It is a database, whose latest word on a game overrules its earlier ones."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,10 @@ def reconcile(
     joins: Sequence[Join] = (),
 ) -> Reconciled:
     """One game from its records, of which the first, the stored one if any, wins a dispute."""
+    if _is_outdated(records, origins):
+        result = reconcile(records[1:], origins, replacing)
+        result.replaced = not _extends(result.record.game, records[0].game)
+        return result
     fitting = [record for record in records if record.fault != "dice"]
     first, *rest = fitting or records
     replaced = first is not records[0]
@@ -91,6 +97,24 @@ def reconcile(
         else:
             result.problems.append(joiner.conflict(record, dispute))
     return result
+
+
+def _is_outdated(records: Sequence[Record], origins: Mapping[int, Origin]) -> bool:
+    """Whether the stored record is only a database's, which has now given the game again."""
+    stored, *new = records
+    origin = origins[stored.source_id]
+    return (stored.is_stored and origin.live and not stored.shared) and any(
+        each.source_id == stored.source_id or (origin.superseded and origins[each.source_id].live)
+        for each in new
+    )
+
+
+def _extends(new: Game, held: Game) -> bool:
+    try:
+        check_agreement(held, new)
+    except ContradictionError:
+        return False
+    return len(new.totals) >= len(held.totals)
 
 
 class _Joiner:

@@ -201,7 +201,7 @@ def test_several_processes_read_the_same(tmp_path, monkeypatch):
     [
         (["DROP TABLE game_events"], "kept no journal"),
         (["DELETE FROM game_events"], "journal is empty"),
-        (["DROP TABLE game_events", "DROP TABLE games"], "Export its rolls"),
+        (["DROP TABLE game_events", "DROP TABLE games"], "Its tables are .* databases: "),
     ],
 )
 def test_a_database_without_rolls_is_named(tmp_path, changes, message):

@@ -12,6 +12,7 @@ from diceaudit.analyses.common.outcomes import totals_table
 from diceaudit.analyses.suspects.bet import PAIR_CELLS
 from diceaudit.analyses.suspects.checks import outstanding
 from diceaudit.rules.base import Floats
+from diceaudit.sources.databases.address import POSTGRESQL, SQLITE
 from diceaudit.sources.tables.readers import READERS
 from diceaudit.stats.classical import pearson
 from diceaudit.verdict.cause import kinds
@@ -48,7 +49,7 @@ def kept_die(data: JudgedCohort) -> Found | None:
 
 def is_tabled_die(data: JudgedCohort) -> bool:
     """A role-player's die, in a table. A chat log shows every die that was thrown."""
-    dice, tables = data.rule.dice, [reader.format for reader in READERS]
+    dice, tables = data.rule.dice, [POSTGRESQL, SQLITE, *(reader.format for reader in READERS)]
     ranked = dice.count == 1 and data.rule.memoryless and not dice.symbols
     return ranked and (data.seatless or dice.sides == 20) and data.games.any_read_as(tables)
 

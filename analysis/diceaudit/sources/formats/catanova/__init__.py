@@ -20,7 +20,7 @@ PARALLEL_FROM_BYTES = 128 << 20
 
 
 def recognises(source: Source) -> bool:
-    """Any SQLite file, so that another database is told how to export its rolls."""
+    """Any SQLite file, so that another database is told how to give its rolls."""
     return source.head.startswith(b"SQLite format 3\0")
 
 
@@ -28,7 +28,7 @@ def read(source: Source, hints: Hints) -> Iterator[Reading]:
     try:
         with parsing.refusing_damage(source, "a Catanova journal"), steady_copy(source) as path:
             with Journal(path) as journal:
-                _require_journal(source, journal)
+                _require_journal(source, journal, path)
                 batches = list(journal.room_ranges(ROOMS_AT_ONCE))
             if hints.threads > 1 and path.stat().st_size >= PARALLEL_FROM_BYTES:
                 yield from _in_parallel(path, batches, hints.threads)
@@ -41,15 +41,19 @@ def read(source: Source, hints: Hints) -> Iterator[Reading]:
         ) from error
 
 
-def _require_journal(source: Source, journal: Journal) -> None:
+def _require_journal(source: Source, journal: Journal, path: Path) -> None:
     if not journal.has("game_events", "room_id", "revision", "public_entry", "state_hash"):
         if journal.has("games", "room_id", "state"):
             raise InputError(
                 f"{source.label} holds no rolls: it is from a Catanova that kept no journal."
             )
+        from diceaudit.sources.databases.starter import starter  # Slow to import.
+
+        # One that was packed or piped has no lasting path.
+        own = source.label if Path(source.label) == source.path else "PATH"
         raise InputError(
-            f"{source.label} is an SQLite database, but not a Catanova journal. Export its rolls "
-            "as a CSV file with the columns game_id, roll_index, seat, die1 and die2."
+            f"{source.label} is an SQLite database, but not a Catanova journal. "
+            + starter(path, own)
         )
     if not next(journal.room_ranges(1), None):
         raise InputError(f"{source.label} holds no rolls: its journal is empty.")

@@ -1,0 +1,51 @@
+"""Suggestions about databases."""
+
+import sqlite3
+from contextlib import closing
+
+from tests.pipeline.support import Site
+from tests.suggestions.others import Case
+
+SUGGESTED = "SELECT match_id AS game_id, d1 AS die1, d2 AS die2 FROM throws ORDER BY game_id, id"
+
+
+def config(query):
+    return {"databases": {"live": {"url": "sqlite:///game.db", "query": query}}}
+
+
+def database(path):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(
+            "CREATE TABLE accounts (id, name); CREATE TABLE throws (id, match_id, d1, d2);"
+            "INSERT INTO throws VALUES (2, 'a', 6, 2), (1, 'a', 1, 3), (3, 'b', 5, 4)"
+        )
+
+
+def narrowed(path):
+    """Both games are stored, and then the query leaves one out."""
+    database(path)
+    site = Site(path.parent)
+    site.configure(**config(SUGGESTED))
+    site.load()
+    site.configure(**config(SUGGESTED.replace("ORDER", "WHERE match_id = 'a' ORDER")))
+
+
+CASES = [
+    Case(
+        "run game.db",
+        "Its tables are throws (id, match_id, d1, d2), accounts (id, name). To read it, put this "
+        "in the config, adjust the query, and try it with `diceaudit convert`: "
+        f'databases: {{live: {{url: "sqlite:///game.db", query: "{SUGGESTED}"}}}}',
+        config(SUGGESTED),
+        "2 games, 0 conflicts",
+        {"game.db": database},
+    ),
+    Case(
+        "convert",
+        "put a query under `databases:`",
+        config(SUGGESTED),
+        r"2 games: 4 8 \| 9",
+        {"game.db": database},
+    ),
+    Case("run", "run again with --prune", "--prune", "1 games, 0 conflicts", {"game.db": narrowed}),
+]
