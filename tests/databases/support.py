@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 from adbc_driver_postgresql import dbapi
 
 from diceaudit.config import Database
-from diceaudit.sources.databases.fetch import fetch
+from diceaudit.sources.databases.fetch import Mark, fetch
 from tests.dealing import deal
 
 QUERY = """
@@ -66,7 +66,7 @@ class Fetcher:
     """Fetches as one run after another would, without a store."""
 
     def __init__(self, folder, **settings):
-        self.path, self.settings, self.mark = folder / "fetched", LIVE | settings, ""
+        self.path, self.settings, self.mark = folder / "fetched", LIVE | settings, Mark()
 
     def rows(self, **columns):
         self.got = fetch("live", Database(**self.settings), columns, self.path, self.mark)

@@ -47,7 +47,7 @@ def test_a_fetch_is_one_snapshot(db, fetcher, monkeypatch):
 
 def test_rows_with_no_time_or_a_future_one_hide_nothing(db, fetcher):
     db.play(1, "NULL")
-    assert (fetcher.games(), fetcher.mark) == (["g1"], "")
+    assert (fetcher.games(), fetcher.mark.value) == (["g1"], None)
     for game, when in [(2, at(1)), (3, at(2)), (4, "'2999-01-01 00:00:00'")]:
         db.play(game, when)
     fetcher.games()

@@ -5,8 +5,9 @@ import shutil
 
 import pytest
 
+from diceaudit.api import ticket_batch
 from diceaudit.config import load_settings
-from diceaudit.errors import InputError
+from diceaudit.errors import InputError, NotFoundError
 from diceaudit.pipeline.lock import sweep
 from tests.databases.support import LIVE, at, configured, state
 from tests.pipeline.support import Site
@@ -132,7 +133,8 @@ def test_a_failure_leaves_the_store_and_its_mark(lite, site, monkeypatch):
     with pytest.raises(InputError, match="DICE_DB"):
         site.load()
     assert site.workspace.store.read_bytes() == before
-    assert "g1" in output_of("ticket --game g1 --claim streak", site.root)
+    with ticket_batch(site.root) as answer, pytest.raises(NotFoundError, match="g9"):
+        answer(game="g9")
 
 
 def test_a_kill_at_any_point_is_recovered_from(pg, site, clean, tmp_path, monkeypatch):

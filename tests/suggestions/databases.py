@@ -30,7 +30,25 @@ def narrowed(path):
     site.configure(**config(SUGGESTED.replace("ORDER", "WHERE match_id = 'a' ORDER")))
 
 
+def replaced_by_another(path):
+    """Three games are stored, and then another database gives other games under their ids."""
+    site = Site(path.parent)
+    for name, die in [("old", 1), ("game", 2)]:
+        database(path.with_stem(name))
+        query = f"SELECT id AS game_id, d1 AS die1, {die} AS die2 FROM throws"
+        site.configure(databases={name: {"url": f"sqlite:///{name}.db", "query": query}})
+        if name == "old":
+            site.load()
+
+
 CASES = [
+    *(
+        Case("run", says, says.split()[-1], gives, {"game.db": replaced_by_another})
+        for says, gives in [
+            ("run again with --replace", "3 games, 0 conflicts"),
+            ("has had, and use --separate-ids", "6 games, 0 conflicts"),
+        ]
+    ),
     Case(
         "run game.db",
         "Its tables are throws (id, match_id, d1, d2), accounts (id, name). To read it, put this "

@@ -15,7 +15,7 @@ from diceaudit.pipeline.credentials import databases_of
 from diceaudit.pipeline.read import readings_of
 from diceaudit.pipeline.run_folder import ReadOptions, Run, dumps, loads
 from diceaudit.pipeline.survey import Fetched, Task, reading_key
-from diceaudit.sources.databases.fetch import fetch, label_of
+from diceaudit.sources.databases.fetch import Mark, fetch, label_of
 from diceaudit.sources.databases.result import QUERY_NOTES
 from diceaudit.store.sources import StoredSource
 
@@ -44,6 +44,7 @@ def fetch_all(
             or request.prune
             or (request.replace and source_id in conflicting)
         )
+        last = loads(Mark, marks.get(name) or "{}")
         path = run.folder / f"database-{number}.parquet"
         task = Task(str(path), source, source.label)
         got = fetch(
@@ -51,16 +52,17 @@ def fetch_all(
             database,
             options.in_force(settings).columns,
             path,
-            "" if afresh else marks.get(name, ""),
+            replace(last, value=None) if afresh else last,
             partial(_reads_as_before, task, settings, before),
         )
         if request.prune and not got.has_rows:
             raise InputError(f"{source.label}: its query gives no rows, so nothing is pruned.")
         task = replace(task, source=replace(source, format=got.kind, notes=got.notes))
         renamed = before is not None and _is_apart(before) != _is_apart(source)
+        moved = bool(stored) and last.place != got.mark.place
         yield (
             task if got.has_rows else None,
-            Fetched(name, source_id, got.whole, got.mark, got.has_rows, renamed),
+            Fetched(name, source_id, got.whole, dumps(got.mark), got.has_rows, renamed, moved),
         )
 
 

@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,13 +26,15 @@ def find_inputs(
 ) -> RunInputs:
     config = Path(request.config) if request.config else None
     settings = DEMO_SETTINGS if request.demo else load_settings(config, root.resolve(), overrides)
-    files = record_files(root, request, settings)
-    return RunInputs(
-        request, settings, settings.schedule, files, workers, databases=tuple(settings.databases)
-    )
+    queried = tuple(map(str, _sqlite_files(settings)))
+    files = record_files(root, request, settings, queried)
+    inputs = RunInputs(request, settings, settings.schedule, files, workers)
+    return replace(inputs, databases=tuple(settings.databases), queried_files=queried)
 
 
-def record_files(root: Path, request: RunRequest, settings: Settings) -> tuple[FoundFile, ...]:
+def record_files(
+    root: Path, request: RunRequest, settings: Settings, queried: Sequence[str] = ()
+) -> tuple[FoundFile, ...]:
     root = root.resolve()
     workspace = Workspace(root, request.demo)
     if settings.side_table:
@@ -50,8 +53,9 @@ def record_files(root: Path, request: RunRequest, settings: Settings) -> tuple[F
         metrics,
         *(Path(rule.file).resolve() for rule in settings.rules.values() if rule.file),
         settings.side_table and Path(settings.side_table).resolve(),
-        *_sqlite_files(settings),
     }
+    # An SQLite file is read through its query, even if it lies among the records.
+    ours.update(map(Path, queried))
     our_folders = [workspace.reports, Workspace(root, demo=True).data]
     if Workspace(root / "demo", demo=True).store.exists():
         our_folders.append(root / "demo")
@@ -69,7 +73,6 @@ def record_files(root: Path, request: RunRequest, settings: Settings) -> tuple[F
 
 
 def _sqlite_files(settings: Settings) -> Iterator[Path]:
-    """They are read through their queries, even if they lie among the records."""
     for name, database in settings.databases.items():
         with suppress(InputError):  # The survey says what is wrong with it.
             address = address_of(database.url, database.folder, name)

@@ -36,6 +36,7 @@ from diceaudit.store.tickets import count_by_rule
 SHARD_ROLLS = (500_000, 100_000_000)
 _GAMES_AT_ONCE = 2048
 _LISTED = 20
+_FEW_CORRECTIONS = 2
 
 
 def merge(run: Run, threads: int = 1) -> None:
@@ -62,6 +63,8 @@ def merge(run: Run, threads: int = 1) -> None:
         merger.changes.rescoring = meta.get("scoring_key") != scoring_key(inputs.settings)
         merger.take_new(parts)
         merger.reconcile_differing(origins, inputs.request.replace)
+        if not inputs.request.replace:
+            _require_same_database(survey.fetched, merger.changes)
         for fetched in (each for each in survey.fetched if each.has_rows):
             problems = [Path(shard.problems) for shard in shards]
             merger.follow_database(fetched, problems, inputs.request.prune)
@@ -152,6 +155,20 @@ def _require_own_rules(store: DuckDBPyConnection, meta: dict[str, str], settings
                 "the config that has it under `rules:` with --config FILE. To retire the rule, "
                 f"give its games another, as in modes: {{{name}: independent}}."
             )
+
+
+def _require_same_database(fetched: Sequence[Fetched], changes: Changes) -> None:
+    """Without this, another server that counts its games from 1 would overwrite the stored ones."""
+    moved = [each.name for each in fetched if each.moved]
+    if moved and len(changes.replaced) > max(
+        _FEW_CORRECTIONS, changes.known_games + changes.grown_games
+    ):
+        raise InputError(
+            f"database {moved[0]} has a new url or name, and gives other rolls for "
+            f"{len(changes.replaced):,} stored games. If its rolls are the right ones, run again "
+            "with --replace. If they are different games that share ids, give it a name that no "
+            "database has had, and use --separate-ids."
+        )
 
 
 class _Row(NamedTuple):

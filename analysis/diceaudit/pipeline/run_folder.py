@@ -83,6 +83,8 @@ class RunInputs:
     """False where only the verdict is wanted, in a store that is not kept."""
     databases: tuple[str, ...] = ()
     """Only their names: see `pipeline.credentials`."""
+    queried_files: tuple[str, ...] = ()
+    """Those of them that are SQLite files."""
 
     @property
     def workspace(self) -> Workspace:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from diceaudit.config import Settings
 from diceaudit.machine import raise_if_machine
-from diceaudit.pipeline.inputs import parts_of, stamp
+from diceaudit.pipeline.inputs import located, parts_of, stamp
 from diceaudit.pipeline.run_folder import FoundFile, Part, ReadOptions, Run, RunInputs, dumps, loads
 from diceaudit.pipeline.sharding import share_out
 from diceaudit.rules import Dice, parse_rule
@@ -76,6 +76,8 @@ class Fetched:
     has_rows: bool
     renamed: bool
     """--separate-ids has been turned on or off, so its games come under other ids."""
+    moved: bool
+    """It has a new URL or name, so it may be another database that uses the same ids."""
 
 
 @dataclass
@@ -289,7 +291,12 @@ class _Surveyor:
     def _elsewhere(self, source_id: int) -> list[str]:
         """Where it still lies, outside the files of this run."""
         others = (path for path in self.paths[source_id] if path not in self.found)
-        return [path for path in others if Path(path).exists()]
+        queried = self.inputs.queried_files
+        return [
+            path
+            for path in others
+            if Path(path).exists() and not (queried and str(located(Path(path))) in queried)
+        ]
 
     def _note(self, file: FoundFile, source_id: int) -> None:
         self.result.files.append(StoredFile(printable(file.path), file.stamp, source_id))

@@ -21,13 +21,24 @@ FEW_GAMES, CONTEXT_ROWS = 500, 50_000
 
 
 @dataclass(frozen=True)
+class Mark:
+    """How far a fetch got."""
+
+    place: str = ""
+    """A digest of the URL, less its password."""
+    question: str = ""
+    """A digest of the query and its `changed`."""
+    value: str | None = None
+    """The highest of `changed`, as a number."""
+
+
+@dataclass(frozen=True)
 class Fetch:
     kind: str
     has_rows: bool
     whole: bool
-    mark: str = ""
-    """For the next fetch: what was asked, and how far `changed` had got."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...]
+    mark: Mark = Mark()
 
 
 def label_of(name: str) -> str:
@@ -39,30 +50,31 @@ def fetch(
     database: Database,
     columns: Mapping[str, str],
     path: Path,
-    last_mark: str = "",
+    last: Mark,
     reads_as_usual: Callable[[], bool] = lambda: True,
 ) -> Fetch:
+    """Writes the rows to `path`, if there are any."""
     address = address_of(database.url, database.folder, label_of(name))
+    place = _digest(address.identity)
     with open_snapshot(address, label_of(name)) as snapshot:
         result = QueryResult(snapshot, database, columns)
         if not (result.changed and result.game):
-            return Fetch(address.kind, result.write(path), True, "", result.notes)
+            return Fetch(address.kind, result.write(path), True, result.notes, Mark(place))
         changed = ChangedColumn(result, database.overlap)
-        asked = [address.identity, database.query, result.changed, changed.is_time]
-        key = hashlib.sha256(json.dumps(asked).encode()).hexdigest()
-        last_key, _, last_value = last_mark.partition(" ")
-        mark = Decimal(last_value) if last_key == key else None
-        games, top = None, changed.highest(mark)
-        if mark is not None and top is None:  # It has gone back, as when a backup is restored.
-            top = changed.highest(None)
-        elif mark is not None:
-            games = _games(result, changed.since(mark))
+        question = _digest(database.query, result.changed, changed.is_time)
+        games = top = None
+        if last.value and (last.place, last.question) == (place, question):
+            since = changed.since(Decimal(last.value))
+            # If no row reaches the mark, the database has gone back, as to a backup.
+            if (top := changed.highest(Decimal(last.value))) is not None:
+                games = _games(result, since)
+        top = changed.highest(None) if top is None else top
         has_rows = result.write(path, games)
-        if mark is not None and games and len(games) < FEW_GAMES and not reads_as_usual():
-            games = _games(result, f"{changed.since(mark)} OR {changed.among_latest(CONTEXT_ROWS)}")
+        if games and len(games) < FEW_GAMES and not reads_as_usual():
+            games = _games(result, f"{since} OR {changed.among_latest(CONTEXT_ROWS)}")
             has_rows = result.write(path, games)
-        new_mark = "" if top is None else f"{key} {top}"
-        return Fetch(address.kind, has_rows, games is None, new_mark, result.notes)
+        mark = Mark(place, question, None if top is None else str(top))
+        return Fetch(address.kind, has_rows, games is None, result.notes, mark)
 
 
 def preview(
@@ -77,9 +89,13 @@ def preview(
         ids = result.games_where("1 = 1", games) if games and result.game else None
         if not result.write(path, ids):
             raise InputError(f"{label}: its query gives no rows. Check its WHERE and its joins.")
-        return Fetch(snapshot.kind, True, ids is None, notes=result.notes)
+        return Fetch(snapshot.kind, True, ids is None, result.notes)
 
 
 def _games(result: QueryResult, condition: str) -> list[str] | None:
     games = result.games_where(condition, MOST_GAMES + 1)
     return games if len(games) <= MOST_GAMES else None
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
