@@ -6,11 +6,12 @@ from contextlib import closing
 from tests.pipeline.support import Site
 from tests.suggestions.others import Case
 
+IN_INBOX = "data/records/game.db"
 SUGGESTED = "SELECT match_id AS game_id, d1 AS die1, d2 AS die2 FROM throws ORDER BY game_id, id"
 
 
-def config(query):
-    return {"databases": {"live": {"url": "sqlite:///game.db", "query": query}}}
+def config(query, file="game.db"):
+    return {"databases": {"live": {"url": f"sqlite:///{file}", "query": query}}}
 
 
 def database(path):
@@ -19,6 +20,12 @@ def database(path):
             "CREATE TABLE accounts (id, name); CREATE TABLE throws (id, match_id, d1, d2);"
             "INSERT INTO throws VALUES (2, 'a', 6, 2), (1, 'a', 1, 3), (3, 'b', 5, 4)"
         )
+
+
+def beside_a_file(path):
+    """So that the first run saves a store, which remembers it as unreadable."""
+    Site(path.parents[2]).put("a.csv", "game_id,total\nc,7\n")
+    database(path)
 
 
 def narrowed(path):
@@ -50,13 +57,13 @@ CASES = [
         ]
     ),
     Case(
-        "run game.db",
+        "run",
         "Its tables are throws (id, match_id, d1, d2), accounts (id, name). To read it, put this "
         "in the config, adjust the query, and try it with `diceaudit convert`: "
-        f'databases: {{live: {{url: "sqlite:///game.db", query: "{SUGGESTED}"}}}}',
-        config(SUGGESTED),
-        "2 games, 0 conflicts",
-        {"game.db": database},
+        f'databases: {{live: {{url: "sqlite:///{IN_INBOX}", query: "{SUGGESTED}"}}}}',
+        config(SUGGESTED, IN_INBOX),
+        "3 games, 0 conflicts",
+        {IN_INBOX: beside_a_file},
     ),
     Case(
         "convert",
