@@ -45,6 +45,7 @@ def test_ids_and_modes_stay_as_they_were_written(tmp_path):
         ("modes: {x: balnced}", "modes.x: There is no rule 'balnced'. Did you mean 'balanced'"),
         ("alpha: 0.05\nalpha: 0.1", "line 2.*appears twice"),
         ("alpha: [", "not valid YAML"),
+        ("databases: {live: {url: ${DICE_DB}}}", "Put quotes round a variable"),
         ("- alpha", "must hold `key: value` lines"),
     ],
 )

@@ -336,7 +336,9 @@ def _read_yaml(file: Path) -> dict[str, Any]:
         raise InputError(f"The config {file} cannot be read: {error.strerror}.") from error
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{file}{line}: this is not valid YAML: {error.problem}.") from None
+        hint = ' Put quotes round a variable: "${NAME}".' * str(error.problem).endswith("got '{'")
+        # Its cause would quote the line, which may hold a password.
+        raise InputError(f"{file}{line}: this is not valid YAML: {error.problem}.{hint}") from None
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{file} is not YAML text. Write lines such as `alpha: 0.01`.") from error
     if not isinstance(written, dict | None):

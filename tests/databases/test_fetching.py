@@ -60,6 +60,7 @@ def test_rows_with_no_time_or_a_future_one_hide_nothing(db, fetcher):
     [
         ("id / 100 * 6000", None, ["g2", "g3"]),
         ("id / 100", 0, ["g3"]),
+        ("1700000000.666666 + id / 100", 0, ["g3"]),
         ("1700000000000 + id / 100 * 5000000", None, ["g2", "g3"]),
         ("CASE game_id WHEN 'g1' THEN 9e9 ELSE 17e8 + id * 1000 END", None, ["g1", "g3"]),
     ],

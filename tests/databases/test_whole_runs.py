@@ -1,6 +1,5 @@
 """Through Snakemake, with a password written out in the config."""
 
-import json
 import os
 import signal
 import subprocess
@@ -57,23 +56,23 @@ def test_a_run_is_killed_in_its_fetch_and_no_run_shows_the_password(
 
     (site.root / "config.yaml").unlink()
     configure("other.yaml", query=QUERY)
-    snakemake = [sys.executable, "-m", "snakemake", "-s", snakefile(), "--cores", "1"]
+    snakemake = [sys.executable, "-m", "snakemake", "-s", snakefile(), "-c1", "sevens_per_seat"]
     done = subprocess.run(
         [*snakemake, "--configfile", "other.yaml"], cwd=site.root, capture_output=True
     )
     assert done.returncode == 0, done.stderr
-    assert json.loads(site.workspace.findings.read_bytes())["records"]["games"] == 1
+    assert list(site.games()) == ["g1"]
     assert SECRET not in done.stdout + done.stderr
     assert not holding_the_secret(site.root)
 
-    before = site.workspace.store.read_bytes(), site.workspace.findings.read_bytes()
+    before = site.workspace.store.read_bytes()
     configure("config.yaml", url=postgres.url(password=f"{PASSWORD}!"))
     done = subprocess.run(RUN, cwd=site.root, capture_output=True)
     assert (done.returncode, b"Verdict" in done.stdout) == (2, False)
     assert done.stderr.startswith(b"diceaudit: database live cannot be read: ")
     assert SECRET not in done.stderr
     assert not holding_the_secret(site.root)
-    assert (site.workspace.store.read_bytes(), site.workspace.findings.read_bytes()) == before
+    assert site.workspace.store.read_bytes() == before
 
 
 def test_no_scratch_file_holds_the_password_and_no_report_is_fresh(pg, postgres, site):
@@ -87,4 +86,7 @@ def test_no_scratch_file_holds_the_password_and_no_report_is_fresh(pg, postgres,
     site.load(then=search)
     assert not found
     site.publish()
+    assert not holding_the_secret(site.root)
+    for (table,) in site.query("SHOW TABLES"):  # The file may be compressed.
+        assert SECRET.decode() not in repr(site.query(f"SELECT row::VARCHAR FROM {table} AS row"))
     assert not site.reports_are_fresh()

@@ -66,7 +66,9 @@ class ChangedColumn:
 
     def _reach(self, mark: Decimal) -> Decimal:
         if self._overlap is not None:
-            return Decimal(str(self._overlap))
+            return Decimal(
+                str(self._overlap)
+            ).normalize()  # 5.0 would not use an index of integers.
         if self.is_time:
             return Decimal(OVERLAP_SECONDS)
         unit = max((each for each in _EPOCH_UNITS if mark >= _YEAR_2001 * each), default=0)
@@ -83,8 +85,9 @@ class ChangedColumn:
         top = f"max({self._value})"
         if self.is_time and not self._is_sqlite:
             top = f"extract(epoch FROM {top})"
-        found = self._first(f"CAST({top} AS TEXT)", condition)
-        return Decimal(found) if found and Decimal(found).is_finite() else None
+        # SQLite's CAST may round a fraction up, to a mark that no row reaches.
+        found = self._first(f"quote({top})" if self._is_sqlite else f"{top}::text", condition)
+        return Decimal(found) if found and found != "NULL" and Decimal(found).is_finite() else None
 
     def _first(self, selected: str, condition: str) -> str | None:
         query = f"SELECT {selected} FROM {self._result.table} WHERE {condition} LIMIT 1"

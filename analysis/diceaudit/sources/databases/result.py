@@ -14,7 +14,7 @@ from diceaudit.config import Database
 from diceaudit.errors import InputError, did_you_mean
 from diceaudit.sources.column_names import AT_BREAKS, key_of, words_of
 from diceaudit.sources.databases.address import SQLITE
-from diceaudit.sources.databases.snapshot import Snapshot
+from diceaudit.sources.databases.snapshot import DatabaseSnapshot
 from diceaudit.sources.guess.headers import ANY_ID, NAMES, SERIAL, VAGUE_INDEXES
 
 _ALL_OF_IT = "Every run reads all of it, as `changed` needs a column called game_id."
@@ -25,7 +25,9 @@ QUERY_NOTES = (_ALL_OF_IT, _ANY_ORDER)
 
 
 class QueryResult:
-    def __init__(self, snapshot: Snapshot, database: Database, columns: Mapping[str, str]) -> None:
+    def __init__(
+        self, snapshot: DatabaseSnapshot, database: Database, columns: Mapping[str, str]
+    ) -> None:
         """`columns` is the read option."""
         self.snapshot = snapshot
         # On lines of its own, as it may end in a comment.

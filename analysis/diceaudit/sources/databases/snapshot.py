@@ -29,27 +29,27 @@ _FAILURES = (Error, OSError, pa.ArrowException, UnicodeError)
 _UNPARSED = re.compile(r"\bURI\b|percent-encoded|invalid connection option")
 _DRIVERS_WORDS = re.compile(
     r"^[A-Z_]+: |\[(libpq|SQLite)\] |Failed to (connect|prepare query|execute query): |ERROR: +"
-    r"|(Query was|query:|LINE \d+:|SQLSTATE:|Vendor code:).*",
+    r"|(Is the server running|Query was|query:|LINE \d+:|SQLSTATE:|Vendor code:).*",
     re.DOTALL,
 )
 _CHECK_SERVER = "Check that the server is up, and the host, user and password in its url."
 _CHECK_QUERY = "Check its query, which must be one SELECT that this user may run."
 
 
-class Snapshot:
+class DatabaseSnapshot:
     def __init__(self, address: Address, label: str) -> None:
         self.kind, self.label = address.kind, label
         self._address = address
         self._connection = self._connected(address)
 
     def begin(self) -> None:
-        def begin() -> None:
+        def execute() -> None:
             with self._connection.cursor() as cursor:
                 for statement in _OPENING[self.kind]:
                     cursor.adbc_statement.set_sql_query(statement)
                     cursor.adbc_statement.execute_update()
 
-        self._attempt(begin, _CHECK_SERVER)
+        self._attempt(execute, _CHECK_SERVER)
 
     def close(self) -> None:
         with suppress(*_FAILURES):
@@ -114,11 +114,11 @@ class Snapshot:
         if advice == _CHECK_SERVER and _UNPARSED.search(said):
             raise InputError(f"{self.label}: {MALFORMED}")
         words = " ".join(_DRIVERS_WORDS.sub("", self._address.redacted(said)).split())
-        raise InputError(f"{self.label} cannot be read: {printable(words).rstrip('.')}. {advice}")
+        raise InputError(f"{self.label} cannot be read: {printable(words).rstrip('.?')}. {advice}")
 
 
 @contextmanager
-def open_snapshot(address: Address, label: str) -> Iterator[Snapshot]:
-    with closing(Snapshot(address, label)) as snapshot:
+def open_snapshot(address: Address, label: str) -> Iterator[DatabaseSnapshot]:
+    with closing(DatabaseSnapshot(address, label)) as snapshot:
         snapshot.begin()
         yield snapshot
