@@ -9,7 +9,7 @@ FETCH_UV = $(PYTHON) -m pip install --quiet --target .venv/uv uv 2>/dev/null \
 	|| { $(PYTHON) -m venv .venv/uv && .venv/uv/bin/pip install --quiet uv; }
 NO_UV = Could not fetch uv. Install uv, or pip (on Debian: apt-get install python3-venv), and try again.
 
-.PHONY: install demo test test-slurm test-wheel lint lock
+.PHONY: install demo test test-slurm test-wheel test-floors lint lint-recipes lock
 
 install: .venv/installed
 
@@ -39,11 +39,19 @@ test-slurm: install
 test-wheel: install
 	UV="$(UV)" tests/check_wheel.sh
 
+test-floors: export OPENBLAS_NUM_THREADS = 1
+test-floors: install
+	UV="$(UV)" PYTHON=$(BIN)/python tests/check_floors.sh
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-recipes:
+	tests/check_recipes.sh systemd-analyze
+	tests/check_recipes.sh actionlint
 
 lock: install
 	"$(UV)" pip compile --quiet --universal --extra dev --no-header --no-annotate \
