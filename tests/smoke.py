@@ -22,6 +22,20 @@ COMMAND = Path(sys.executable).with_name("diceaudit")
 SECONDS = 600
 TOKEN = "a token for the smoke test"
 PASTE = "6 8 7 7 7 7 5 9"
+LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+WORKBOOK = {
+    "_rels/.rels": f"""<Relationships>
+        <Relationship Id="a" Type="{LINKS}/officeDocument" Target="xl/workbook.xml"/>
+        </Relationships>""",
+    "xl/workbook.xml": f"""<workbook xmlns:r="{LINKS}">
+        <sheets><sheet name="One" sheetId="1" r:id="a"/></sheets></workbook>""",
+    "xl/_rels/workbook.xml.rels": f"""<Relationships>
+        <Relationship Id="a" Type="{LINKS}/worksheet" Target="worksheets/one.xml"/>
+        </Relationships>""",
+    "xl/worksheets/one.xml": """<worksheet><sheetData>
+        <row><c t="inlineStr"><is><t>total</t></is></c></row>
+        <row><c><v>7</v></c></row><row><c><v>11</v></c></row></sheetData></worksheet>""",
+}
 
 
 def diceaudit(line, *more, status=0):
@@ -73,25 +87,10 @@ def check_simulate():
 
 def check_convert():
     Path("game.csv").write_text("die1,die2\n3,4\n6,2\n")
-    sheets = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
-    links = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-    with ZipFile("book.xlsx", "w") as book:
-        book.writestr(
-            "xl/workbook.xml",
-            f'<workbook xmlns="{sheets}" xmlns:r="{links}"><sheets>'
-            '<sheet name="One" sheetId="1" r:id="a"/></sheets></workbook>',
-        )
-        book.writestr(
-            "xl/_rels/workbook.xml.rels",
-            '<Relationships><Relationship Id="a" Target="worksheets/one.xml"/></Relationships>',
-        )
-        book.writestr(
-            "xl/worksheets/one.xml",
-            f'<worksheet xmlns="{sheets}"><sheetData>'
-            '<row><c t="inlineStr"><is><t>total</t></is></c></row>'
-            "<row><c><v>7</v></c></row><row><c><v>11</v></c></row></sheetData></worksheet>",
-        )
     assert ",6,2" in diceaudit("convert game.csv")
+    with ZipFile("book.xlsx", "w") as book:
+        for name, content in WORKBOOK.items():
+            book.writestr(name, content)
     assert ",11" in diceaudit("convert book.xlsx")
 
 
