@@ -1,16 +1,15 @@
 """A document as one HTML file that needs nothing else and asks the network for nothing."""
 
 import re
-from base64 import b64encode
-from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Template
 from markupsafe import Markup
 
 from diceaudit.report.document import Document, Interactive, walk
 from diceaudit.report.layout import lay_out
+from diceaudit.report.templating import script_source, templates_in
 
 TEMPLATES = Path(__file__).parent / "templates"
 _TAG = re.compile(r"<[^>]*>")
@@ -18,21 +17,18 @@ _ID_OR_REFERENCE = re.compile(r'( id="|href="#|url\(#)')
 
 
 def to_html(document: Document) -> str:
-    environment = Environment(
-        loader=FileSystemLoader(TEMPLATES),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     serials = count(1)
-    environment.filters["inline_svg"] = lambda svg: _with_own_ids(svg, f"svg{next(serials)}-")
-    environment.filters["wrapped_script"] = _wrapped
     scripts = [block.script for block in walk(document.blocks) if isinstance(block, Interactive)]
-    return environment.get_template("page.html").render(
+    return page_template().render(
         page=lay_out(document, for_pdf=False),
-        allowed_scripts=" ".join(_fingerprint(_wrapped(each)) for each in scripts) or "'none'",
+        allowed_scripts=" ".join(script_source(_wrapped(each)) for each in scripts) or "'none'",
+        inline_svg=lambda svg: _with_own_ids(svg, f"svg{next(serials)}-"),
+        wrapped_script=_wrapped,
     )
+
+
+def page_template() -> Template:
+    return templates_in(TEMPLATES).get_template("page.html")
 
 
 def _with_own_ids(svg: str, prefix: str) -> Markup:
@@ -47,7 +43,3 @@ def _wrapped(script: str) -> Markup:
         "(block.firstElementChild, JSON.parse(block.dataset.json));\n"
         'block.classList.add("live"); }'
     )
-
-
-def _fingerprint(script: str) -> str:
-    return f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'"
