@@ -34,7 +34,7 @@ rule render:
         directory("data/.runs/{run}/tables"),
     log:
         "data/.runs/{run}/logs/render.log",
-    threads: 1
+    threads: 2
     resources:
         mem_mb=1000,
     conda:

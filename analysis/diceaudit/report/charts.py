@@ -5,9 +5,16 @@ two abreast. Legends are left to the page, where they can wrap.
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from contextlib import suppress
+from contextvars import ContextVar, copy_context
+from functools import partial
+from itertools import cycle
+from multiprocessing.connection import Connection
+from operator import call
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from diceaudit.report.document import Chart
+from diceaudit.forking import forked
+from diceaudit.report.document import Chart, Key
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -15,6 +22,10 @@ else:
     Axes = Any
 
 PANEL_INCHES = 4.3
+Built = TypeVar("Built")
+_Panel = tuple[str, tuple[Key, ...]]
+_Draftsman = Callable[[Callable[[], _Panel]], _Panel]
+_draftsman: ContextVar[_Draftsman] = ContextVar("draftsman", default=call)
 
 
 def draw(
@@ -26,8 +37,35 @@ def draw(
     """
     from diceaudit.report.svg import drawn
 
-    svg, keys = drawn(paint, title, PANEL_INCHES * (2 if wide else 1), height)
-    return Chart(svg, keys, drawn(paint, title, PANEL_INCHES, height)[0] if wide else None)
+    def panel(width: float) -> _Panel:
+        return _draftsman.get()(lambda: drawn(paint, title, width, height))
+
+    svg, keys = panel(PANEL_INCHES * (2 if wide else 1))
+    return Chart(svg, keys, panel(PANEL_INCHES)[0] if wide else None)
+
+
+def on_two_cores(build: Callable[[], Built]) -> Built:
+    """`build()`, with every second panel drawn by a copy of this process that builds it too."""
+    is_the_copys = cycle([False, True])
+
+    def building_with(draftsman: _Draftsman) -> Built:
+        context = copy_context()
+        context.run(_draftsman.set, draftsman)
+        return context.run(build)
+
+    def send(pipe: Connection, draw_it: Callable[[], _Panel]) -> _Panel:
+        if next(is_the_copys):
+            pipe.send(draw_it())
+        return "", ()
+
+    def receive(pipe: Connection, draw_it: Callable[[], _Panel]) -> _Panel:
+        if next(is_the_copys):
+            with suppress(EOFError, OSError):
+                return cast(_Panel, pipe.recv())
+        return draw_it()
+
+    with forked(lambda pipe: building_with(partial(send, pipe))) as pipe:
+        return building_with(partial(receive, pipe))
 
 
 def is_narrow(axes: Axes) -> bool:

@@ -3,9 +3,11 @@
 The CSV files and the tables of the report are both made from them.
 """
 
+from collections import namedtuple
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pyarrow as pa
@@ -95,12 +97,17 @@ def records(frame: "DataFrame") -> list[Any]:
 
     They are rounded as findings.json is, so that a page words a number in one way throughout.
     """
-    plain = frame.astype(object)
-    for name in frame.select_dtypes("float"):
-        plain[name] = frame[name].map(rounded).astype(object)
-    for name in frame.select_dtypes("datetime"):
-        plain[name] = frame[name].dt.date.astype(object)
-    return list(plain.where(frame.notna(), None).itertuples(index=False))
+    columns = []
+    for _, column in frame.items():
+        values = (column.dt.date if column.dtype.kind == "M" else column).tolist()
+        pairs = zip(values, column.array.isna().tolist(), strict=True)
+        columns.append([None if missing else rounded(value) for value, missing in pairs])
+    return list(map(_row_type(tuple(frame.columns))._make, zip(*columns, strict=True)))
+
+
+@cache
+def _row_type(names: tuple[str, ...]) -> Any:
+    return namedtuple("Row", names, rename=True)
 
 
 def ratio_cells(ratio: Interval | None) -> tuple[float | None, ...]:
