@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from diceaudit.pipeline.jobs import OBJECTS_BETWEEN_COLLECTIONS
+from diceaudit.pipeline.garbage import OBJECTS_BETWEEN_COLLECTIONS
 
 pytest_plugins = ["tests.browser", "tests.postgres"]
 

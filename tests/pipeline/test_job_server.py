@@ -6,10 +6,13 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from importlib import import_module
+from itertools import chain
 from pathlib import Path
 
 import pytest
 
+from diceaudit.pipeline.groundwork import PIECES
 from diceaudit.pipeline.job_server import job_server
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="There is no server elsewhere")
@@ -52,6 +55,20 @@ def test_a_failure_has_the_same_log_and_status_with_or_without_a_server(inputs):
     assert "in _do_job" not in alone.stderr
     assert forked.returncode == alone.returncode == 1
     assert forked.stderr.splitlines()[-1] == alone.stderr.splitlines()[-1]
+
+
+def test_a_run_has_one_server_which_works_in_its_folder(inputs, tmp_path, monkeypatch):
+    inputs.write_text("not JSON")
+    monkeypatch.chdir("data")
+    with job_server(tmp_path), job_server():
+        said = subprocess.run(JOB, capture_output=True, text=True).stderr
+    assert "JSONDecodeError" in said
+
+
+def test_every_piece_of_groundwork_can_be_done():
+    """The server passes over one that fails, and each job would then be slow without a word."""
+    for piece in chain(*PIECES.values()):
+        assert import_module(piece) if isinstance(piece, str) else piece() is None
 
 
 @pytest.mark.parametrize("victim", ["command", "job"])

@@ -14,6 +14,7 @@ from diceaudit.cli.record_options import (
     parse_columns,
     with_read_options,
 )
+from diceaudit.pipeline.garbage import collect_seldom
 
 EXIT_ALARM = 3
 WorkdirOption = Annotated[
@@ -69,6 +70,7 @@ def run(
 
     Whatever follows -- is passed to Snakemake, as in: diceaudit run -- --dry-run
     """
+    collect_seldom()
     from diceaudit import api
     from diceaudit.cli.auditing import tell
     from diceaudit.cli.status_line import status_line

@@ -4,7 +4,7 @@ import os
 import sys
 from contextlib import suppress
 
-from diceaudit.pipeline.job_server import run_on_server
+from diceaudit.pipeline.job_client import run_on_server
 
 
 def run_job(arguments: list[str]) -> None:

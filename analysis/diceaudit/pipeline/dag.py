@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from contextlib import chdir, suppress
+from contextlib import chdir, nullcontext, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -13,6 +13,7 @@ from diceaudit.pipeline.compiling import NOTICE
 from diceaudit.pipeline.engine import run_snakemake
 from diceaudit.pipeline.freshness import Published, last_published, published_if_fresh
 from diceaudit.pipeline.inputs import find_inputs
+from diceaudit.pipeline.job_server import job_server
 from diceaudit.pipeline.jobs import FAULT_PLACE
 from diceaudit.pipeline.launch import REQUEST_VARIABLE
 from diceaudit.pipeline.lock import clear_scratch, new_run_name, sweep
@@ -56,13 +57,15 @@ def run_dag(
     run.folder.mkdir()
     try:
         run.save("request", request)
-        printed, said = run_snakemake(
-            workspace,
-            ["--cores", str(cores or _cores()), *passed_on],
-            {REQUEST_VARIABLE: run.folder.name},
-            lambda: show(progress) if (progress := _progress(run)) else None,
-            lock,
-        )
+        # Its imports overlap Snakemake's. With flags, Snakemake decides whether one is wanted.
+        with nullcontext() if passed_on else job_server(root):
+            printed, said = run_snakemake(
+                workspace,
+                ["--cores", str(cores or _cores()), *passed_on],
+                {REQUEST_VARIABLE: run.folder.name},
+                lambda: show(progress) if (progress := _progress(run)) else None,
+                lock,
+            )
     except MachineError as error:
         if (place := run.folder / FAULT_PLACE).exists():
             raise MachineError(error.fault, place.read_text()) from error

@@ -5,7 +5,6 @@ import re
 import signal
 import subprocess
 import sys
-import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -19,6 +18,11 @@ from diceaudit.machine import MachineError, MachineFault, fault_in, fault_of_sig
 from diceaudit.sources.discover import printable
 from diceaudit.workspace import Workspace
 
+_START = (
+    "import diceaudit.pipeline.garbage as garbage, runpy; garbage.collect_seldom(); "
+    "runpy.run_module('snakemake', run_name='__main__', alter_sys=True)"
+)
+"""As `-m snakemake`, but a fifth sooner."""
 _FLAGS = ["--show-failed-logs", "--scheduler", "greedy", "--nocolor"]
 _KEPT_LINES = 5000
 _LAST_WORDS = 12
@@ -52,7 +56,7 @@ def run_snakemake(
 
     With `lock`, Snakemake holds it too. `meanwhile` is called ten times a second.
     """
-    command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(snakefile())]
+    command = [sys.executable, "-P", "-c", _START, "--snakefile", str(snakefile())]
     workspace.log.parent.mkdir(parents=True, exist_ok=True)
     said: deque[bytes] = deque(maxlen=_KEPT_LINES)
     printed: deque[bytes] = deque()
@@ -77,7 +81,8 @@ def run_snakemake(
             listener.start()
         while process.poll() is None:
             meanwhile()
-            time.sleep(_POLL_SECONDS)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_POLL_SECONDS)
         for listener in listeners:
             listener.join(_STOP_SECONDS)
     output = b"".join(said).decode(errors="replace")

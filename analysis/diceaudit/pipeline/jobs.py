@@ -1,6 +1,5 @@
 """The jobs of the DAG by name, and how one tells of a failure."""
 
-import gc
 import os
 import sys
 import tempfile
@@ -13,14 +12,13 @@ from diceaudit.errors import InputError
 from diceaudit.machine import MachineError, machine_faults
 from diceaudit.pipeline import credentials
 from diceaudit.pipeline.compiling import on_compiling
+from diceaudit.pipeline.garbage import collect_seldom
 from diceaudit.pipeline.run_folder import COMPILING, REFUSAL, Run
 from diceaudit.rules.catalogue import knowing
 from diceaudit.rules.own.loading import load_file
 from diceaudit.rules.own.rule import OwnRule
 from diceaudit.workspace import RUNS
 
-OBJECTS_BETWEEN_COLLECTIONS = 200_000
-"""At Python's own 700, collecting takes a fifth of the time that imports take."""
 FAULT_PLACE = "fault.txt"
 """Where a job says what it was at when the machine failed it, if it can."""
 _COMPILED = {"score", "analyse", "findings"}
@@ -66,7 +64,7 @@ def _perform(step: str, run: Run, threads: int, *arguments: str) -> None:
     elif step == "render":
         from diceaudit.pipeline.render import render
 
-        render(run)
+        render(run, threads)
     elif step == "publish":
         from diceaudit.pipeline.publish import publish
 
@@ -92,7 +90,7 @@ def main(step: str, name: str, threads: str = "1", *arguments: str) -> int:
         os.environ["TMPDIR"] = tempfile.tempdir = str(run.folder.absolute())
     if step != "survey":  # So that it does not reach the on-change command.
         os.environ.pop(credentials.VARIABLE, None)
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    collect_seldom()
     try:
         with machine_faults(), ExitStack() as stack:
             if step in _COMPILED:

@@ -19,6 +19,7 @@ from diceaudit.pipeline.freshness import (
     store_is_fresh,
 )
 from diceaudit.pipeline.inputs import find_inputs
+from diceaudit.pipeline.job_client import ADDRESS_VARIABLE
 from diceaudit.pipeline.job_server import job_server
 from diceaudit.pipeline.lock import clear_scratch, is_locked, new_run_name, sweep, take_lock
 from diceaudit.pipeline.run_folder import WARNINGS, Changes, Run, RunInputs, RunRequest, loads
@@ -77,6 +78,8 @@ class Launch:
             self._held.enter_context(handed_over(self._inputs.settings.databases))
         if self._workflow.local_exec:
             self._held.enter_context(job_server())
+        else:  # A cluster's job must not leave its allocation, even on this machine.
+            os.environ.pop(ADDRESS_VARIABLE, None)
 
     def end(self, succeeded: bool) -> None:
         """Under bare Snakemake, tidies up and says what `diceaudit run` would say."""

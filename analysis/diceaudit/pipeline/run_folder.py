@@ -32,12 +32,12 @@ def dumps(value: Any) -> str:
     return json.dumps(asdict(value), default=lambda model: model.model_dump(mode="json"))
 
 
-_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
+adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def loads(kind: type[Value], text: str) -> Value:
     # Python's own JSON carries file names that are not valid Unicode; Pydantic's does not.
-    value: Value = _adapter(kind).validate_python(json.loads(text))
+    value: Value = adapter(kind).validate_python(json.loads(text))
     return value
 
 

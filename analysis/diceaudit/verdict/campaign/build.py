@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from duckdb import DuckDBPyConnection
-from scipy.optimize import brentq
 from scipy.special import softmax
 
 from diceaudit.analyses.averages.findings import regular_rolls
@@ -97,6 +96,8 @@ def _leaning(values: Floats, target: Floats, average: float) -> Floats:
 
     def gap(tilt: float) -> float:
         return float(tilted(tilt) @ scaled)
+
+    from scipy.optimize import brentq  # Slow to import, and few records are campaigns.
 
     steepest = 50 * np.sign(-gap(0))  # An average at an end of the range has no finite tilt.
     return tilted(brentq(gap, 0, steepest) if gap(0) * gap(steepest) < 0 else steepest)

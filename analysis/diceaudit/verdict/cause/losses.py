@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy.special import ndtri
-from scipy.stats import skew
 
 from diceaudit.analyses.common.cohort import CohortData
 from diceaudit.analyses.scoring import score_games
@@ -47,7 +46,7 @@ def least_share_of_games(data: CohortData, check: Weighed, days: slice) -> float
     excess = float((counts.hits - counts.expected) / np.sqrt(np.maximum(variance, 1e-12)))
     if abs(excess) < PLAIN_SHIFT * np.sqrt(games) and length <= LONGEST_SIMULATED:
         scores = np.sign(excess) * _sound_scores(data, check, round(length))
-        if scores.any() and abs(skew(scores)) > FAR_FROM_NORMAL:
+        if scores.any() and abs(_skew(scores)) > FAR_FROM_NORMAL:
             return least_share_to_shift(scores, abs(excess) / np.sqrt(games))
     return least_share_to_shift(_NORMAL, abs(excess) / np.sqrt(bearing))
 
@@ -79,3 +78,8 @@ def _sound_scores(data: CohortData, check: Weighed, length: int) -> Floats:
                 counts = group.counts[:, ids.index(check.id)]
                 found.append(counts.hits - counts.expected)
     return np.concatenate(found)
+
+
+def _skew(scores: Floats) -> float:
+    centred = scores - scores.mean()
+    return float(np.mean(centred**3) / centred.std() ** 3) if np.ptp(scores) else 0.0

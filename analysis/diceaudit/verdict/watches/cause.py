@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import binom
 
 from diceaudit.analyses.common.chosen import chosen_rolls
 from diceaudit.analyses.common.findings import Cause
@@ -110,6 +109,8 @@ def _lookalike(watch: Watch, parts: Sequence[WatchedCohort]) -> WatchDoubt | Non
     excess, chance, games = hits - expected, expected / trials, coverage[watches.MATCHED_GAMES]
     if "previous_total" in watch.columns and 0 < excess <= coverage[watches.REPEATED_HITS]:
         return "doubled"
+    from scipy.stats import binom  # Slow to import, and only an alarm needs it.
+
     # A sound game's score is about binomial, which for a rare event is far from normal.
     scores = np.sign(excess) * binom.ppf(_QUANTILES, round(trials / games), chance)
     shift = abs(excess) / np.sqrt(expected * (1 - chance) * games)
