@@ -6,7 +6,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from diceaudit.analyses.common import scan, subjects
+from diceaudit.analyses.common import scan, subject_rows, subjects
 from diceaudit.analyses.groups import players
 from diceaudit.analyses.groups.findings import find_groups
 from diceaudit.rolls.games import Fact, Game, from_table, to_table
@@ -51,7 +51,8 @@ def test_later_days_leave_every_earlier_days_evidence_alone(rule, monkeypatch):
     monkeypatch.setattr(subjects, "MOST_GROUPS", 65)
     monkeypatch.setattr(players, "MOST_PLAYERS", 3)
     monkeypatch.setattr(scan, "MOST_STANDING_OUT", 4)
-    monkeypatch.setattr(scan, "CELLS_AT_ONCE", 2000)
+    monkeypatch.setattr(subject_rows, "FEW_ROWS", 100)
+    monkeypatch.setattr(subject_rows, "BYTES_AT_ONCE", 200_000)
     days = list(history(rule))
 
     def paths(count):

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy import integrate, special, stats
 
+from diceaudit.analyses.common import subject_rows
 from diceaudit.analyses.suspects import bet, scan
 from diceaudit.analyses.suspects.findings import find_suspects
 from diceaudit.rolls.games import Fact, Game, to_table
@@ -137,7 +138,8 @@ def test_one_rigged_game_would_be_named_among_a_million():
 def test_every_favoured_player_is_named_however_they_are_read(monkeypatch):
     favoured = {f"u{number}" for number in range(0, 300, 5)}
     games = season(600, lambda _, who: TOTALS == 8 if who in favoured else 1, pool=300, a_day=99)
-    monkeypatch.setattr(scan, "CELLS_AT_ONCE", 10_000)
+    monkeypatch.setattr(subject_rows, "FEW_ROWS", 100)
+    monkeypatch.setattr(subject_rows, "BYTES_AT_ONCE", 50_000)
     named = find_suspects(cohort_of(to_table(games), "independent")).suspects
     assert set(named.players) == favoured
 

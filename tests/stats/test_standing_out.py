@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from diceaudit.analyses.common.scan import SubjectDays
-from diceaudit.analyses.groups.omnibus import SHAPES, PlayersOmnibus
+from diceaudit.analyses.common.subject_rows import SubjectDays
+from diceaudit.analyses.groups.omnibus import SHAPES, PlayersOmnibus, omnibus_steps
 from diceaudit.stats import evalues, standing_out
 from diceaudit.stats.sums import UNIT
 
@@ -22,7 +22,9 @@ def test_a_lead_is_the_best_likelihood_ratio_and_keeps_up_with_the_full_test():
         for end in range(1, 31)
     ]
     twice = (np.tile(each, 2) for each in (hits, trials * UNIT // 6, trials))
-    leads = standing_out.rate_leads(np.repeat([0, 1], 30), *twice)
+    followed = standing_out.Leads(np.repeat([0, 1], 30), standing_out.no_winnings(2, 1))
+    followed.of_rate(*twice)
+    leads = followed.highest
     assert leads == pytest.approx(best * 2, abs=0.01)
     factors = evalues.rate_log_factors(hits, np.full(30, chance), trials, evalues.FINE.thetas)
     full = evalues.mix_over_starts(factors[:, None], evalues.FINE.prior)[:, 0]
@@ -33,13 +35,16 @@ def test_a_lead_is_the_best_likelihood_ratio_and_keeps_up_with_the_full_test():
 def test_the_omnibus_over_players_is_a_negative_binomial_against_a_poisson_on_each_day():
     rng = np.random.default_rng(2)
     trials = rng.integers(2, size=(5, 8)) * np.array([[6], [60], [600], [6000], [6]])
-    hits, omnibus = rng.binomial(trials, 0.18), PlayersOmnibus(8)
+    hits, totals = rng.binomial(trials, 0.18), np.zeros((5, 6))
     players, days = np.nonzero(trials)
     cells = np.column_stack(
         [each[players, days] for each in (trials, hits, trials // 6 * UNIT)] * 2
     )
-    for some in (players < 2, players >= 2):
-        omnibus.follow(SubjectDays(players[some], days[some], cells[some]))
+    steps = [
+        omnibus_steps(SubjectDays(players[some], days[some], cells[some]), totals, 8)
+        for some in (players < 2, (players >= 2) & (days < 3), (players >= 2) & (days >= 3))
+    ]
+    omnibus = PlayersOmnibus(sum(steps))
     seen, due = hits.cumsum(1)[..., None], trials.cumsum(1)[..., None] / 6
     ratios = stats.nbinom.pmf(seen, SHAPES, SHAPES / (SHAPES + due)) / stats.poisson.pmf(seen, due)
     assert seen.max() > 1024

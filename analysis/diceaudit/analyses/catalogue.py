@@ -25,8 +25,8 @@ ANALYSIS_MODULES = (
 )
 """Each defines `ANALYSIS`. Within a chapter of the report, their sections come in this order."""
 
-TALLIES_VERSION = 2
-"""Raise it with any change to a rule's forecasts or to what is tallied."""
+TALLIES_VERSION = 3
+"""Raise it with any change to a rule's forecasts or to what is tallied or summarised."""
 
 
 def scoring_key(settings: Settings) -> str:

@@ -26,4 +26,5 @@ def load_analyses(modules: Iterable[str]) -> tuple[Analysis, ...]:
 
 ANALYSES = load_analyses(f"diceaudit.analyses.{name}" for name in ANALYSIS_MODULES)
 FAMILIES = tuple(family for analysis in ANALYSES for family in analysis.families)
+SUMMARIES = tuple(dict.fromkeys(each for analysis in ANALYSES for each in analysis.summaries))
 ROW_TABLES = {name: rows for analysis in ANALYSES for name, rows in analysis.row_tables.items()}

@@ -11,6 +11,7 @@ from duckdb import DuckDBPyConnection
 
 from diceaudit.analyses.catalogue import scoring_key
 from diceaudit.analyses.registry import ROW_TABLES
+from diceaudit.analyses.summarising import add_scores
 from diceaudit.config import Settings
 from diceaudit.errors import InputError
 from diceaudit.pipeline.lock import scratch_folder, sweep, take_lock
@@ -22,7 +23,7 @@ from diceaudit.store.alarms import unname_watches
 from diceaudit.store.connection import open_any_version
 from diceaudit.store.games import append_games
 from diceaudit.store.schema import read_meta, write_meta
-from diceaudit.store.scores import add_scores, reset_scores
+from diceaudit.store.scores import reset_scores
 from diceaudit.store.watches import drop_watch_sums
 from diceaudit.workspace import Workspace
 
@@ -85,7 +86,7 @@ def _exchange(
         parts += writer.finish()
     for part in parts:
         score_part(Path(part.path), part.scores, settings)
-    add_scores(store, [part.scores for part in parts], ROW_TABLES)
+    add_scores(store, [part.scores for part in parts], settings)
     drop_watch_sums(store)  # The store has no conditions, so the next run tallies them afresh.
 
 

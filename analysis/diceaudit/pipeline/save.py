@@ -6,6 +6,7 @@ from pathlib import Path
 
 from diceaudit.analyses.catalogue import scoring_key
 from diceaudit.analyses.registry import ROW_TABLES
+from diceaudit.analyses.summarising import add_scores
 from diceaudit.config import Settings
 from diceaudit.pipeline.assignment import assignment_key
 from diceaudit.pipeline.freshness import is_stale
@@ -19,7 +20,7 @@ from diceaudit.store.alarms import count_replaced
 from diceaudit.store.connection import confine
 from diceaudit.store.joins import put_joins
 from diceaudit.store.schema import write_meta
-from diceaudit.store.scores import add_scores, reset_scores
+from diceaudit.store.scores import reset_scores
 from diceaudit.store.watches import TALLIED, note_first_seen, tallied_keys
 
 
@@ -64,9 +65,8 @@ def save(run: Run, threads: int = 1) -> None:
 
             if changes.rescoring:
                 reset_scores(store, ROW_TABLES)
-            add_scores(
-                store, [p.scores for shard in changes.score_shards for p in shard], ROW_TABLES
-            )
+            scored = [part.scores for shard in changes.score_shards for part in shard]
+            add_scores(store, scored, inputs.settings)
             if not changes.rescoring:
                 catch_up_watches(store, inputs.settings)
             write_meta(store, **meta)

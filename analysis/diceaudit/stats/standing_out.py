@@ -10,10 +10,14 @@ import math
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from diceaudit.rules.base import Floats
 from diceaudit.stats import cards
 from diceaudit.stats.sums import UNIT, Whole
+
+Winnings = NDArray[np.float32]
+"""The log of what has been won so far, by [subject, measure, bet]."""
 
 LOG_LATER_START = math.log(0.02)
 """What it costs to start after the subject's first day."""
@@ -23,39 +27,63 @@ THETAS = np.concatenate([-_SIZES, _SIZES])
 _RATE_COSTS = np.log1p(np.outer(np.linspace(0, 1, 1025), np.expm1(THETAS)))
 
 
-def rate_leads(subjects: Whole, hits: Whole, due: Whole, trials: Whole) -> Floats:
-    """`due` is in `UNIT`s."""
-    chances = due / UNIT / np.maximum(trials, 1)
-    return _leads(subjects, hits * 1.0, trials * 1.0, chances, THETAS, _RATE_COSTS)
+def no_winnings(subjects: int, measures: int, bets: Floats = THETAS) -> Winnings:
+    """With room for so many `bets` on each measure."""
+    return np.zeros((subjects, measures, len(bets)), np.float32)
 
 
-def score_leads(subjects: Whole, sums: Whole) -> Floats:
-    """Of a score in cards, from its sums by [row, sum]."""
-    excess = (sums[:, cards.SCORED_CARDS] - sums[:, cards.DUE_CARDS]) / cards.CARD
-    return leads_of(subjects, excess, sums[:, cards.SQUARES] / cards.CARD, cards.BETS, cards.COSTS)
+class Leads:
+    """Follows these rows on each of the measures that `won` has room for, in their order."""
 
+    def __init__(self, subjects: Whole, won: Winnings) -> None:
+        self._subjects, self._won, self._measure = subjects, won, 0
+        self.highest = np.full(len(subjects), LOG_LATER_START)
+        """Each row's lead on the best of the measures so far."""
 
-def leads_of(subjects: Whole, gains: Floats, sizes: Floats, bets: Floats, costs: Floats) -> Floats:
-    """Of bets whose cost for each unit of size never varies."""
-    return _leads(subjects, gains, sizes, np.zeros(len(gains)), bets, np.tile(costs, (2, 1)))
+    def of_rate(self, hits: Whole, due: Whole, trials: Whole) -> None:
+        """`due` is in `UNIT`s."""
+        chances = due / UNIT / np.maximum(trials, 1)
+        self._follow(hits.astype(float), trials.astype(float), chances, THETAS, _RATE_COSTS)
+
+    def of_cards(self, sums: Whole) -> None:
+        """Of a score in cards, from its sums by [row, sum]."""
+        excess = (sums[:, cards.SCORED_CARDS] - sums[:, cards.DUE_CARDS]) / cards.CARD
+        self.of_bets(excess, sums[:, cards.SQUARES] / cards.CARD, cards.BETS, cards.COSTS)
+
+    def of_bets(self, gains: Floats, sizes: Floats, bets: Floats, costs: Floats) -> None:
+        """Of bets whose cost for each unit of size never varies."""
+        self._follow(gains, sizes, np.zeros(len(gains)), bets, np.tile(costs, (2, 1)))
+
+    def _follow(
+        self, gains: Floats, sizes: Floats, chances: Floats, bets: Floats, costs: Floats
+    ) -> None:
+        # The kernel would write past the end unchecked.
+        assert self._won[:, self._measure].shape[1] >= len(bets)
+        measured = gains, sizes, chances, bets, costs
+        _raise_leads(self.highest, self._won, self._measure, self._subjects, *measured)
+        self._measure += 1
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _leads(
-    subjects: Whole, gains: Floats, sizes: Floats, chances: Floats, bets: Floats, costs: Floats
-) -> Floats:
+def _raise_leads(
+    leads: Floats,
+    winnings: Winnings,
+    measure: int,
+    subjects: Whole,
+    gains: Floats,
+    sizes: Floats,
+    chances: Floats,
+    bets: Floats,
+    costs: Floats,
+) -> None:
     """A bet wins itself times the row's gain, less its cost at that chance times the size."""
-    leads, won = np.empty(len(subjects)), np.zeros(len(bets))
     for row in range(len(subjects)):
-        if row and subjects[row] != subjects[row - 1]:
-            won[:] = 0.0
-        place = chances[row] * (len(costs) - 1)
+        won, place = winnings[subjects[row], measure], chances[row] * (len(costs) - 1)
         below = min(int(place), len(costs) - 2)
         gain, upper = gains[row], sizes[row] * (place - below)
-        lower, lead = sizes[row] - upper, LOG_LATER_START
+        lower, lead = sizes[row] - upper, leads[row]
         for bet in range(len(bets)):
             cost = lower * costs[below, bet] + upper * costs[below + 1, bet]
-            won[bet] = max(won[bet] + bets[bet] * gain - cost, LOG_LATER_START)
-            lead = max(lead, won[bet])
+            so_far = max(won[bet] + bets[bet] * gain - cost, LOG_LATER_START)
+            won[bet], lead = so_far, max(lead, so_far)
         leads[row] = lead
-    return leads

@@ -1,6 +1,7 @@
 """What the audit asks of the store about one cohort. No answer depends on the order of loading."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,11 +49,28 @@ class CohortGames:
     rule: str
     first_day: int = UNDATED
     last_day: int = END_OF_TIME
+    only_days: tuple[int, ...] = ()
+    """All, if none."""
+
+    @property
+    def _on_those_days(self) -> str:
+        days = self.only_days
+        return f"day BETWEEN {min(days)} AND {max(days)} AND day IN {days}" if days else "true"
 
     def query(self, sql: str, **parameters: Any) -> DuckDBPyRelation:
         """SQL in which `{cohort}` is the condition on `rule` and `day`."""
         cohort = {"rule": self.rule, "first": int(self.first_day), "last": int(self.last_day)}
-        return self.connection.sql(sql.format(cohort=_COHORT), params=cohort | parameters)
+        condition = f"{_COHORT} AND {self._on_those_days}"
+        return self.connection.sql(sql.format(cohort=condition), params=cohort | parameters)
+
+    @contextmanager
+    def seeing(self, **tables: pa.Table) -> Iterator[None]:
+        """Lets queries read these tables by name."""
+        for name, table in tables.items():
+            self.connection.register(name, table)
+        yield
+        for name in tables:
+            self.connection.unregister(name)
 
     def _games(self, condition: str, order: str, **parameters: Any) -> pa.Table:
         sql = f"SELECT {_DICE_COLUMNS} FROM games WHERE {{cohort}} AND {condition} ORDER BY {order}"
@@ -111,16 +129,19 @@ class CohortGames:
         return self._games("game_id IN (SELECT unnest($ids::VARCHAR[]))", _AS_BEGUN, ids=list(ids))
 
     def without_faces(self) -> Iterator[pa.Table]:
-        """Every game's totals and seats, in no order. The connection is busy meanwhile."""
+        """Every game's totals and seats."""
         columns = (
             "game_id, started_at, completed, starts_midway, ordered, players, "
             "totals, seats, indexes, seatless, chosen, skipped"
         )
+        return map(random_rolls, self.streamed(columns))
+
+    def streamed(self, columns: str, table: str = "games") -> Iterator[pa.Table]:
+        """The cohort's rows, in no order. The connection is busy meanwhile."""
         # A relation with parameters is materialised, so the cohort is given as a filter instead.
         day, rule = ColumnExpression("day"), ColumnExpression("rule")
         cohort = (day >= int(self.first_day)) & (day <= int(self.last_day))
-        games = self.connection.table("games").filter(
-            cohort & (rule == ConstantExpression(self.rule))
-        )
-        for batch in games.project(columns).arrow(BATCH_GAMES):
-            yield random_rolls(pa.Table.from_batches([batch]))
+        rows = self.connection.sql(f"FROM {table} WHERE {self._on_those_days}")
+        rows = rows.filter(cohort & (rule == ConstantExpression(self.rule)))
+        for batch in rows.project(columns).arrow(BATCH_GAMES):
+            yield pa.Table.from_batches([batch])

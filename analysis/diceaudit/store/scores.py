@@ -8,6 +8,7 @@ negative ones.
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,8 +16,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
-from diceaudit.stats.sums import Sums
+from diceaudit.stats.sums import Sums, Whole
 from diceaudit.store.connection import view_parquet
+from diceaudit.store.summaries import reset_summaries
 
 SUMS = pa.schema(
     [
@@ -57,6 +59,7 @@ def reset_scores(connection: DuckDBPyConnection, row_tables: Mapping[str, pa.Sch
     for table, schema in row_tables.items():
         connection.execute(f"DROP TABLE IF EXISTS {table}")
         connection.from_arrow(with_rule("", schema.empty_table())).create(table)
+    reset_summaries(connection)
 
 
 def belongs_to_games(rows: pa.Schema) -> bool:
@@ -76,22 +79,79 @@ def negated(rows: pa.Table) -> pa.Table:
     )
 
 
-def add_scores(
-    connection: DuckDBPyConnection, folders: Iterable[Path], row_tables: Mapping[str, pa.Schema]
-) -> None:
-    """Applies scored shards. Every retraction goes before any addition."""
-    shards = [ShardFiles(folder) for folder in folders]
-    if retracted := [shard.retracted for shard in shards if shard.retracted.exists()]:
-        view_parquet(connection, "retracted", retracted)
-        for table in (name for name, rows in row_tables.items() if belongs_to_games(rows)):
-            connection.execute(f"DELETE FROM {table} WHERE game_id IN (FROM retracted)")
-    for table in row_tables:
-        if files := [shard.rows(table) for shard in shards if shard.rows(table).exists()]:
-            view_parquet(connection, "scored", files)
-            connection.execute(f"INSERT INTO {table} FROM scored")
-    rows = pa.concat_tables([SUMS.empty_table(), *(pq.read_table(shard.sums) for shard in shards)])
-    for rule in rows["rule"].unique().to_pylist():
-        _add_sum_rows(connection, rule, rows.filter(pc.field("rule") == rule))
+class RowChange(NamedTuple):
+    """What is about to happen to a row table. Each is SQL for a relation."""
+
+    kept: str
+    added: str
+    removed: str
+
+    @property
+    def before(self) -> str:
+        return f"(FROM {self.kept} UNION ALL FROM {self.removed})"
+
+    @property
+    def after(self) -> str:
+        return f"(FROM {self.kept} UNION ALL FROM {self.added})"
+
+
+class NewScores:
+    """Scored shards, on their way into the store. Every retraction goes before any addition."""
+
+    def __init__(
+        self,
+        connection: DuckDBPyConnection,
+        folders: Iterable[Path],
+        row_tables: Mapping[str, pa.Schema],
+    ) -> None:
+        self._connection, shards = connection, [ShardFiles(folder) for folder in folders]
+        sums = [pq.read_table(shard.sums) for shard in shards]
+        self._sums = pa.concat_tables([SUMS.empty_table(), *sums])
+        self._growing, self._shrinking = list[str](), list[str]()
+        for table in row_tables:
+            if files := [shard.rows(table) for shard in shards if shard.rows(table).exists()]:
+                view_parquet(connection, f"new_{table}", files)
+                self._growing.append(table)
+        if retracted := [shard.retracted for shard in shards if shard.retracted.exists()]:
+            view_parquet(connection, "retracted", retracted)
+            self._shrinking = [name for name, rows in row_tables.items() if belongs_to_games(rows)]
+
+    def days(self, rule: str) -> Whole:
+        """Those on which games were added or taken back."""
+        return np.unique(self._sums_of(rule)["day"].to_numpy()).astype(np.int64)
+
+    def change_of(self, table: str) -> RowChange:
+        added = f"new_{table}" if table in self._growing else _none_of(table)
+        if table not in self._shrinking:
+            return RowChange(table, added, _none_of(table))
+        kept = f"(FROM {table} ANTI JOIN retracted USING (game_id))"
+        return RowChange(kept, added, f"(FROM {table} WHERE {self._is_retracted})")
+
+    def all_as_added(self, table: str) -> RowChange:
+        return RowChange(_none_of(table), self.change_of(table).after, _none_of(table))
+
+    def add_sums(self) -> None:
+        for rule in self._sums["rule"].unique().to_pylist():
+            _add_sum_rows(self._connection, rule, self._sums_of(rule))
+
+    def add_rows(self) -> None:
+        for table in self._shrinking:
+            self._connection.execute(f"DELETE FROM {table} WHERE {self._is_retracted}")
+        for table in self._growing:
+            self._connection.execute(f"INSERT INTO {table} FROM new_{table}")
+
+    @property
+    def _is_retracted(self) -> str:
+        """The day lets DuckDB pass over the older rows unread."""
+        first = pc.min(self._sums["day"]).as_py()
+        return f"day >= {first} AND game_id IN (FROM retracted)"
+
+    def _sums_of(self, rule: str) -> pa.Table:
+        return self._sums.filter(pc.field("rule") == rule)
+
+
+def _none_of(table: str) -> str:
+    return f"(FROM {table} LIMIT 0)"
 
 
 def add_rows(connection: DuckDBPyConnection, table: str, rows: pa.Table) -> None:
@@ -103,9 +163,10 @@ def with_rule(rule: str, rows: pa.Table) -> pa.Table:
     return rows.add_column(0, "rule", pa.repeat(pa.scalar(rule), len(rows)))
 
 
-def read_sums(connection: DuckDBPyConnection, rule: str) -> Sums:
+def read_sums(connection: DuckDBPyConnection, rule: str, only: str | None = None) -> Sums:
     """Only days that still have games."""
-    sums = from_rows(connection.sql("FROM day_sums WHERE rule = ?", params=[rule]).to_arrow_table())
+    sql = "FROM day_sums WHERE rule = $1 AND name = coalesce($2, name)"
+    sums = from_rows(connection.sql(sql, params=[rule, only]).to_arrow_table())
     return sums.on(sums["games"] > 0) if len(sums.days) else sums
 
 

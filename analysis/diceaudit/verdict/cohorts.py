@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from functools import cached_property
 
 from duckdb import DuckDBPyConnection
 
 from diceaudit import wording
-from diceaudit.analyses.common.cohort import EPOCH, CohortData
+from diceaudit.analyses.common.cohort import CohortData, epochs_of
 from diceaudit.analyses.common.family import Family
 from diceaudit.analyses.common.findings import Verdict
 from diceaudit.analyses.common.outcomes import totals_table
@@ -21,12 +20,11 @@ from diceaudit.analyses.violations.findings import (
 )
 from diceaudit.analyses.violations.unused import is_remnant
 from diceaudit.config import Settings
-from diceaudit.rolls.arrays import UNDATED
 from diceaudit.rolls.event_die import plainly
 from diceaudit.rules import parse_rule
 from diceaudit.stats.sums import Whole
 from diceaudit.stats.tables import Counts
-from diceaudit.store.cohort import END_OF_TIME, CohortGames, stored_rules
+from diceaudit.store.cohort import CohortGames, stored_rules
 from diceaudit.store.scores import read_sums
 from diceaudit.verdict.budget import alpha_under
 from diceaudit.verdict.model import EpochSpan
@@ -78,22 +76,15 @@ def stored_cohorts(connection: DuckDBPyConnection, settings: Settings) -> Iterat
 def cohorts_under(
     connection: DuckDBPyConnection, rule: str, settings: Settings
 ) -> Iterator[JudgedCohort]:
-    """A rule's cohorts, oldest first. Undated games belong to the first."""
+    """A rule's cohorts, oldest first."""
     sums = read_sums(connection, rule)
     settings = settings.model_copy(update={"alpha": alpha_under(connection, rule, settings.alpha)})
-    reasons = {epoch.start: epoch.reason for epoch in settings.epochs if epoch.rule in (None, rule)}
-    starts = sorted(reasons)
-    for start, following in zip([None, *starts], [*starts, None], strict=True):
-        end = following - timedelta(1) if following else None
-        first = (start - EPOCH).days if start else UNDATED
-        last = (end - EPOCH).days if end else END_OF_TIME
-        inside = sums.on((first <= sums.days) & (sums.days <= last)) if starts else sums
+    for epoch in (epochs := epochs_of(rule, settings)):
+        inside = sums.on(epoch.holds(sums.days)) if epochs[1:] else sums
         if len(inside.days):
-            epoch = EpochSpan(start=start, end=end, reason=reasons[start] if start else "")
-            games = CohortGames(connection, rule, first, last)
-            yield JudgedCohort(
-                parse_rule(rule), inside, games, settings, epoch=epoch if starts else None
-            )
+            games = CohortGames(connection, rule, epoch.first, epoch.last)
+            span = EpochSpan(**epoch._asdict()) if epochs[1:] else None
+            yield JudgedCohort(parse_rule(rule), inside, games, settings, epoch=span)
 
 
 def epoch_phrase(epoch: EpochSpan | None) -> str:

@@ -1,6 +1,6 @@
 """Backgammon: whether anybody rolls better, in doubles, in pips or at the opening roll."""
 
-from diceaudit.analyses.backgammon.checks import FAMILY, player_checks
+from diceaudit.analyses.backgammon.checks import EVERY_SIDE, FAMILY, player_checks
 from diceaudit.analyses.backgammon.findings import (
     BackgammonFindings,
     backgammon_players,
@@ -32,6 +32,7 @@ ANALYSIS = Analysis(
     name="backgammon",
     tally=tally_sides,
     row_tables={"backgammon_sides": SIDE_ROWS},
+    summaries=(EVERY_SIDE,),
     families=(BETTER_ROLLS,),
     unavailable=backgammon_unavailable,
     findings=BackgammonFindings,

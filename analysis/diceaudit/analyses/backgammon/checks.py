@@ -8,28 +8,38 @@ played would be chosen by the future. So a player gets a fresh stake on reaching
 rank among those who have reached it, for their later games only.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
 from diceaudit.analyses.backgammon.tally import SUMS
 from diceaudit.analyses.common.cohort import CohortData, once_a_cohort
-from diceaudit.analyses.common.scan import SubjectDays, SubjectScan
+from diceaudit.analyses.common.running import Running, State
+from diceaudit.analyses.common.scan import SubjectScan, raise_peaks
+from diceaudit.analyses.common.subject_rows import SubjectDays, SubjectRows
+from diceaudit.rules import Rule
 from diceaudit.rules.base import Floats
 from diceaudit.rules.pairs import PIPS
 from diceaudit.stats import evalues
 from diceaudit.stats.checks import Checks, Rates
 from diceaudit.stats.evidence import Weighed
-from diceaudit.stats.standing_out import THETAS, leads_of
+from diceaudit.stats.standing_out import THETAS, Leads, Winnings, no_winnings
 from diceaudit.stats.sums import Whole
 from diceaudit.stats.tables import Counts
+from diceaudit.store.cohort import END_OF_TIME
 
 FAMILY = "backgammon"
 TIERS = {0: 0.5, 10: 0.3, 100: 0.2}
 """The games that a player must have played, and the share of the stakes."""
 ALWAYS_SHOWN = 2
 """In each tier, so that the report lists some checks even when nobody stands out."""
+_ROWS = SubjectRows(
+    "backgammon_sides", "player", ", ".join(SUMS), by_game=True, order="started_at, game_id"
+)
+_BY_TIER = ("first_days", "rolls", "peaks")
 
 
 class PlayerMeasure(NamedTuple):
@@ -102,7 +112,7 @@ class PlayerPips(Checks):
 
 @once_a_cohort
 def player_checks(data: CohortData) -> list[Checks]:
-    return [check for games in TIERS for check in _tier_checks(data, games)]
+    return [check for tier in enumerate(TIERS) for check in _tier_checks(data, *tier)]
 
 
 def bet_of(checks: Checks) -> PlayerRates:
@@ -118,61 +128,95 @@ def never_varies(check: Weighed) -> bool:
     return check.summary().hits in (0, check.summary().trials)
 
 
-def _tier_checks(data: CohortData, games: int) -> list[Checks]:
-    players, rows = _days_after(data, games)
-    if not players:
+def _tier_checks(data: CohortData, tier: int, games: int) -> list[Checks]:
+    names, _, shown, _ = every_side(data)
+    reached = np.flatnonzero(shown["first_days"][:, tier] < END_OF_TIME)
+    if not len(reached):
         return []
+    reached = reached[pc.sort_indices(names.take(reached)).to_numpy()]
+    names, days = names.take(reached), len(data.sums.days)
+    first_days, rolls, peaks = (shown[part][reached, tier] for part in _BY_TIER)
     # The order within a day is not known, so each takes the stake of its first day's last.
-    first_days = rows.days[np.flatnonzero(np.diff(rows.subjects, prepend=-1))]
     ranks = np.searchsorted(np.sort(first_days), first_days, "right")
-    stakes, days = evalues.rank_weights(ranks.astype(float)), len(data.sums.days)
-    scan = SubjectScan(stakes, days)
-    scan.follow(rows, np.max([_leads(rows, measure) for measure in MEASURES], axis=0))
-    most_rolls = np.argsort(-np.bincount(rows.subjects, rows.cells[:, 0]), kind="stable")
-    chosen, since = scan.counted(most_rolls[:ALWAYS_SHOWN])
+    stakes = evalues.rank_weights(ranks.astype(float))
 
-    cells, own = np.zeros((len(SUMS), days, len(chosen))), np.isin(rows.subjects, chosen)
-    cells[:, rows.days[own], np.searchsorted(chosen, rows.subjects[own])] = rows.cells[own].T
-    ids = [players[subject] for subject in chosen]
+    def later_days(players: Whole) -> Iterator[tuple[Whole, SubjectDays]]:
+        for some, rows in _ROWS.of(data, names, players):
+            yield some, _days_after(rows, np.full(len(some), games))[1]
+
+    scan = SubjectScan(stakes, peaks, days)
+    for some, rows in later_days(scan.stood_out):
+        scan.follow(some, rows, _leads(rows, no_winnings(len(some), len(MEASURES))))
+    chosen, since = scan.counted(np.argsort(-rolls, kind="stable")[:ALWAYS_SHOWN])
+
+    cells = np.zeros((len(SUMS), days, len(chosen)))
+    for some, rows in later_days(chosen):
+        cells[:, rows.days, np.searchsorted(chosen, some[rows.subjects])] = rows.cells.T
+    ids = names.take(chosen).to_pylist()
     key, later = (f"-after-{games}", f" after their first {games} games") if games else ("", "")
     checks: list[Checks] = []
     for measure in MEASURES:
         hits, trials = (cells[SUMS.index(name)] for name in (measure.hits, measure.trials))
         share = TIERS[games] * measure.share * stakes[chosen].sum()
-        names = [
+        named = [
             (f"{measure.name}{key}-of-{player}", measure.label.format(player) + later)
             for player in ids
         ]
         counts = Counts(hits, trials * measure.values.mean(), trials)
         whose: dict[str, Any] = {"emphasis": stakes[chosen], "subjects": ids, "since": since}
-        bet = PlayerRates(share, names, counts, measure, games, grid=evalues.FINE, **whose)
-        checks.append(PlayerPips(share, names, bet, **whose) if measure.values is PIPS else bet)
+        bet = PlayerRates(share, named, counts, measure, games, grid=evalues.FINE, **whose)
+        checks.append(PlayerPips(share, named, bet, **whose) if measure.values is PIPS else bet)
     return checks
 
 
-def _leads(rows: SubjectDays, measure: PlayerMeasure) -> Floats:
-    hits, trials = rows.cells.T[[SUMS.index(measure.hits), SUMS.index(measure.trials)]].astype(
-        float
-    )
-    thetas = THETAS * measure.scale
-    return leads_of(rows.subjects, hits, trials, thetas, measure.costs(thetas))
+def _leads(rows: SubjectDays, won: Winnings) -> Floats:
+    leads, sums = Leads(rows.subjects, won), dict(zip(SUMS, rows.cells.T * 1.0, strict=True))
+    for measure in MEASURES:
+        thetas = THETAS * measure.scale
+        hits, trials = (np.ascontiguousarray(sums[name]) for name in (measure.hits, measure.trials))
+        leads.of_bets(hits, trials, thetas, measure.costs(thetas))
+    return leads.highest
 
 
-def _days_after(data: CohortData, games: int) -> tuple[list[str], SubjectDays]:
-    """The players who have gone on past so many games, and their later sums by day."""
-    sums = ", ".join(f"sum({name})::BIGINT AS {name}" for name in SUMS)
-    found = data.games.query(
-        f"""
-        SELECT player, day, {sums} FROM (
-            FROM backgammon_sides WHERE {{cohort}}
-            QUALIFY $games <
-                row_number() OVER (PARTITION BY player ORDER BY day, started_at, game_id)
-        ) GROUP BY player, day ORDER BY player, day""",
-        games=games,
-    ).to_arrow_table()
-    players = found["player"].combine_chunks().dictionary_encode()
-    return players.dictionary.to_pylist(), SubjectDays(
-        players.indices.to_numpy().astype(np.int64),
-        np.searchsorted(data.sums.days, found["day"].to_numpy()),
-        np.column_stack([found[name].to_numpy() for name in SUMS]),
-    )
+def _days_after(rows: SubjectDays, games: Whole) -> tuple[Whole, SubjectDays]:
+    """The players who go on past so many `games` each, and their later sums by day."""
+    players, later = rows.kept(np.arange(len(rows.days)) >= (rows.firsts + games)[rows.subjects])
+    return players, later.by_day()
+
+
+def _begin(rule: Rule, players: int) -> State:
+    by_tier = players, len(TIERS)
+    return {
+        "games": np.zeros(players, np.int64),
+        "totals": np.zeros((players, len(SUMS)), np.int64),
+        "first_days": np.full(by_tier, END_OF_TIME),
+        "rolls": np.zeros(by_tier, np.int64),
+        "peaks": np.full(by_tier, -np.inf),
+        "won": no_winnings(players, len(TIERS) * len(MEASURES)),
+    }
+
+
+def _advance(rule: Rule, rows: SubjectDays, state: State, days: Whole) -> None:
+    for tier, games in enumerate(TIERS):
+        players, later = _days_after(rows, games - state["games"])
+        if not len(players):
+            continue
+        own, measures = (players, tier), slice(tier * len(MEASURES), (tier + 1) * len(MEASURES))
+        won, peaks = np.ascontiguousarray(state["won"][players, measures]), state["peaks"][own]
+        raise_peaks(peaks, later, _leads(later, won))
+        state["won"][players, measures], state["peaks"][own] = won, peaks
+        state["rolls"][own] += np.add.reduceat(later.cells[:, 0], later.firsts)
+        first_days = days[later.days[later.firsts]]
+        state["first_days"][own] = np.minimum(state["first_days"][own], first_days)
+    state["games"] += np.bincount(rows.subjects)
+    state["totals"] += np.add.reduceat(rows.cells, rows.firsts)
+
+
+EVERY_SIDE = Running(
+    rows=_ROWS,
+    begin=_begin,
+    advance=_advance,
+    shown=("games", "totals", *_BY_TIER),
+    hidden=("won",),
+)
+every_side = once_a_cohort(EVERY_SIDE.of)

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.special import ndtri
 
-from diceaudit.analyses.backgammon.checks import FAMILY, MEASURES, PlayerMeasure, bet_of
+from diceaudit.analyses.backgammon.checks import FAMILY, MEASURES, PlayerMeasure, bet_of, every_side
 from diceaudit.analyses.backgammon.tally import SUMS
 from diceaudit.analyses.common.cohort import CohortData, once_a_cohort
 from diceaudit.analyses.common.findings import Interval, rates
@@ -110,16 +111,14 @@ def _alarms(data: CohortData) -> dict[str, Weighed]:
 
 @once_a_cohort
 def _by_player(data: CohortData) -> pa.Table:
-    sums = ", ".join(f"sum({name})::BIGINT AS {name}" for name in SUMS)
-    return data.games.query(
-        f"""
-        SELECT player, count(*) AS games, {sums},
-            list_position($off::VARCHAR[], player) AS place
-        FROM backgammon_sides WHERE {{cohort}}
-        GROUP BY player ORDER BY place NULLS LAST, games DESC,
-            sum(doubles) / greatest(sum(rolls), 1) DESC, player""",
-        off=list(_alarms(data)),
-    ).to_arrow_table()
+    names, _, shown, _ = every_side(data)
+    sums = dict(zip(SUMS, shown["totals"].T, strict=True))
+    places = pc.index_in(names, pa.array(list(_alarms(data)), pa.string()))
+    share = sums["doubles"] / np.maximum(sums["rolls"], 1)
+    players = {"player": names, "games": shown["games"], **sums, "place": places, "share": share}
+    rising, falling = "ascending", "descending"
+    order = [("place", rising), ("games", falling), ("share", falling), ("player", rising)]
+    return pa.table(players).sort_by(order)
 
 
 def _tallied(players: pa.Table, measure: PlayerMeasure) -> list[Any]:

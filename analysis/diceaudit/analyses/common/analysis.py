@@ -12,6 +12,7 @@ from diceaudit.analyses.common.cohort import CohortData
 from diceaudit.analyses.common.family import Family
 from diceaudit.analyses.common.findings import CohortBasics
 from diceaudit.analyses.common.standard_faults import StandardFault
+from diceaudit.analyses.common.summary import Summary
 from diceaudit.analyses.common.tables import Frames, PageTables, ResultTable
 from diceaudit.finding import Finding
 from diceaudit.report.document import Block
@@ -41,6 +42,8 @@ class Analysis:
     """What only its findings read. This is skipped where only the verdict is wanted."""
     row_tables: Mapping[str, pa.Schema] = field(default_factory=dict)
     """The store's tables for what is too sparse to be sums by day; see `store.scores`."""
+    summaries: Sequence[Summary] = ()
+    """For what its findings would otherwise work out from every game or row."""
 
     families: Sequence[Family] = ()
     standard_faults: Callable[[CohortData], Iterable[StandardFault]] = lambda data: ()

@@ -5,26 +5,57 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cached_property, wraps
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from diceaudit import wording
 from diceaudit.analyses.common.family import Family, families_under, family_weights
 from diceaudit.config import Settings
-from diceaudit.rolls.arrays import UNDATED
+from diceaudit.rolls.arrays import UNDATED, day_number
 from diceaudit.rolls.event_die import IS_SERIES
 from diceaudit.rules import Rule
 from diceaudit.stats.checks import Checks
 from diceaudit.stats.evidence import Evidence, Weighed, weigh
-from diceaudit.stats.sums import Sums
-from diceaudit.store.cohort import CohortGames
+from diceaudit.stats.sums import Sums, Whole
+from diceaudit.store.cohort import END_OF_TIME, CohortGames
 
 EPOCH = date(1970, 1, 1)
 
 
 def to_date(day: int | np.integer) -> date | None:
     return None if day == UNDATED else EPOCH + timedelta(int(day))
+
+
+class EpochDays(NamedTuple):
+    """Both ends are included, and None leaves one open. Undated games belong to the first."""
+
+    start: date | None
+    end: date | None
+    reason: str
+
+    @property
+    def first(self) -> int:
+        return day_number(self.start) if self.start else UNDATED
+
+    @property
+    def last(self) -> int:
+        return day_number(self.end) if self.end else END_OF_TIME
+
+    def holds(self, days: Whole) -> NDArray[np.bool_]:
+        return (self.first <= days) & (days <= self.last)
+
+
+def epochs_of(rule: str, settings: Settings) -> list[EpochDays]:
+    """Oldest first. Each has a cohort, if it has games."""
+    reasons = {epoch.start: epoch.reason for epoch in settings.epochs if epoch.rule in (None, rule)}
+    starts = sorted(reasons)
+    ends = [start - timedelta(1) for start in starts]
+    return [
+        EpochDays(start, end, reasons[start] if start else "")
+        for start, end in zip([None, *starts], [*ends, None], strict=True)
+    ]
 
 
 Value = TypeVar("Value")

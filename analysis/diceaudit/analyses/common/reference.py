@@ -1,6 +1,5 @@
 """Sound games with the lengths and table sizes of real ones, for descriptions to stand beside."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ from scipy.special import nbdtrik, ndtri
 
 from diceaudit.analyses.common.cohort import CohortData, once_a_cohort
 from diceaudit.analyses.common.findings import Compared
+from diceaudit.analyses.common.summary import Daily
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rolls.games import assemble, offsets_of, pack
 from diceaudit.rules import Rule
@@ -19,6 +19,8 @@ from diceaudit.rules.engine import play_totals
 from diceaudit.stats.batch import Batch, Tallies, describable
 from diceaudit.stats.intervals import NORMAL_TAIL
 from diceaudit.stats.sums import Sums, Whole
+from diceaudit.store.cohort import CohortGames
+from diceaudit.store.summaries import SummaryTable
 
 ROLL_BUDGET = 2_500_000
 FEWEST_BATCHES, MOST_BATCHES = 100, 400
@@ -156,13 +158,26 @@ def sound_games(data: CohortData) -> SoundGames:
 
 
 def _shapes(data: CohortData) -> dict[tuple[int, int], int]:
-    shapes: Counter[tuple[int, int]] = Counter()
-    for games in data.games.without_faces():
-        rolls = Rolls(games)
-        kept, sizes = describable(data.rule, rolls), rolls.table_sizes
-        sizes = np.where(rolls.has("seats"), sizes, -sizes if data.rule.no_sevens else 0)
-        shapes.update(zip(sizes[kept].tolist(), rolls.lengths[kept].tolist(), strict=True))
-    return dict(sorted(shapes.items()))
+    counted = SHAPES.of(data).group_by(["size", "length"]).aggregate([("games", "sum")])
+    sizes, lengths, games = counted.select(["size", "length", "games_sum"]).to_pydict().values()
+    return dict(sorted(zip(zip(sizes, lengths, strict=True), games, strict=True)))
+
+
+def _count_shapes(rule: Rule, cohort: CohortGames) -> pa.Table:
+    keys, parts = ["day", "size", "length"], [np.zeros((3, 0), np.int32)]
+    for rolls in map(Rolls, cohort.without_faces()):
+        sizes = rolls.table_sizes
+        sizes = np.where(rolls.has("seats"), sizes, -sizes if rule.no_sevens else 0)
+        shapes = np.array([rolls.days, sizes, rolls.lengths], np.int32)
+        parts.append(shapes[:, describable(rule, rolls)])
+    counted = pa.table(list(np.hstack(parts)), keys).group_by(keys).aggregate([([], "count_all")])
+    return counted.rename_columns({"count_all": "games"})
+
+
+SHAPES = Daily(
+    SummaryTable("shapes", "day INTEGER, size INTEGER, length INTEGER, games BIGINT"), _count_shapes
+)
+"""An analysis that calls `sound_games` lists this among its summaries."""
 
 
 def _play(rule: Rule, lengths: Whole, sizes: Whole, rng: np.random.Generator) -> pa.Table:

@@ -14,32 +14,27 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from diceaudit.analyses.common.cohort import CohortData, once_a_cohort
-from diceaudit.analyses.common.scan import SubjectDays, SubjectScan, subject_days
+from diceaudit.analyses.common.running import Running, State
+from diceaudit.analyses.common.scan import SubjectScan, raise_peaks
+from diceaudit.analyses.common.subject_rows import SubjectDays, SubjectRows
 from diceaudit.rolls.facts import settled_afterwards
 from diceaudit.rolls.games import offsets_of
-from diceaudit.rules import Dice
+from diceaudit.rules import Dice, Rule
 from diceaudit.rules.base import Floats
-from diceaudit.stats.cards import SCORE_SUMS
+from diceaudit.stats.cards import BETS, SCORE_SUMS
 from diceaudit.stats.checks import Checks, Name
 from diceaudit.stats.evalues import rank_weights, unspent_weights
-from diceaudit.stats.standing_out import rate_leads, score_leads
+from diceaudit.stats.standing_out import Leads, Winnings, no_winnings
 from diceaudit.stats.sums import UNIT, Whole
 from diceaudit.stats.tables import Counts
-from diceaudit.store.cohort import CohortGames
+from diceaudit.store.cohort import END_OF_TIME, CohortGames
 
 EVENT_SUMS = ("trials", "sevens", "sevens_due", "sided", "high", "high_due")
 """`sided` rolls are high or low, and `high_due` sums the chance that such a roll is high."""
 MOST_GROUPS = 300
 MOST_GROUP_CELLS = 6_000
 """Groups times totals, which is how many checks they make."""
-# A game that is taken back out leaves negative rows, so a day counts only while it has trials.
-_VALUES = """
-    SELECT fact, value, min(day) AS first_day, sum(trials) AS trials
-    FROM (
-        SELECT fact, value, day, sum(trials) AS trials FROM group_sums WHERE {cohort}
-        GROUP BY ALL HAVING sum(trials) > 0
-    ) GROUP BY ALL"""
-_GROUP_KEY = "(hash(fact, value) >> 1)::BIGINT"
+_GROUP_ROWS = SubjectRows("group_sums", "fact || chr(0) || value", "cells")
 
 
 class Group(NamedTuple):
@@ -140,87 +135,96 @@ class GroupChoice:
 
 @once_a_cohort
 def chosen_groups(data: CohortData) -> GroupChoice:
-    dice, facts = data.rule.dice, _fact_sizes(data.games)
+    dice, days, values = data.rule.dice, data.sums.days, _values(data)
+    sizes = values.group_by("fact").aggregate([("value", "count"), ("trials", "sum")])
+    columns = sizes.select(["fact", "value_count", "trials_sum"]).to_pydict().values()
+    facts = sorted(map(FactSize, *columns))
     refused = [size.fact for size in facts if settled_afterwards(size.fact)]
-    allowed = [size.fact for size in facts if size.fact not in refused]
-    ranked, days = _ranked_groups(data.games, allowed), data.sums.days
+    ranked = _ranked_groups(data.games, values, refused)
+    names = ranked["name"].combine_chunks()
     weights = rank_weights(ranked["fact_rank"].to_numpy())
     weights *= rank_weights(ranked["value_rank"].to_numpy())
-    scan, size = SubjectScan(weights, len(days)), group_cells(dice)["score"].stop
-    for rows in subject_days(
-        data, ranked["key"].to_numpy(), "group_sums", _GROUP_KEY, "cells", size
-    ):
-        scan.follow(rows, _group_leads(dice, rows))
+    scan = SubjectScan(weights, ranked["peak"].to_numpy(), len(days))
+    for some, rows in _GROUP_ROWS.of(data, names, scan.stood_out):
+        scan.follow(some, rows, _group_leads(dice, rows, _begin(data.rule, len(some))["won"]))
     most = min(MOST_GROUPS, MOST_GROUP_CELLS // len(dice.totals))
     chosen, since = scan.counted(np.arange(min(most, len(ranked))))
     named = [Group(**row) for row in ranked.select(Group._fields).take(chosen).to_pylist()]
     by_name = sorted(range(len(named)), key=named.__getitem__)
-    groups = [named[place] for place in by_name]
+    groups, chosen = [named[place] for place in by_name], chosen[by_name]
     subjects = Subjects(
         [f"group-{group.fact}={group.value}" for group in groups],
         [f"where {group.fact} is {group.value}" for group in groups],
-        weights[chosen[by_name]],
-        cells_by_day(_group_rows(data.games, groups), days, len(groups), size),
+        weights[chosen],
+        _GROUP_ROWS.cells_by_day(data, names.take(chosen), group_cells(dice)["score"].stop),
         since[by_name],
-        scan.first_row,
+        int(np.searchsorted(days, ranked["first_day"].to_numpy().min(initial=END_OF_TIME))),
     )
     return GroupChoice(facts, refused, groups, subjects)
 
 
-def event_leads(rows: SubjectDays) -> Floats:
-    """The higher of the leads on sevens and on high against low."""
+def event_leads(rows: SubjectDays, won: Winnings) -> Leads:
+    """On sevens, and on high against low."""
     trials, sevens, sevens_due, sided, high, high_due = rows.cells.T[: len(EVENT_SUMS)]
-    on_sevens = rate_leads(rows.subjects, sevens, sevens_due, trials)
-    return np.asarray(np.maximum(on_sevens, rate_leads(rows.subjects, high, high_due, sided)))
+    leads = Leads(rows.subjects, won)
+    leads.of_rate(sevens, sevens_due, trials)
+    leads.of_rate(high, high_due, sided)
+    return leads
 
 
-def _group_leads(dice: Dice, rows: SubjectDays) -> Floats:
+def _group_leads(dice: Dice, rows: SubjectDays, won: Winnings) -> Floats:
     parts = {name: rows.cells[:, part] for name, part in group_cells(dice).items()}
-    trials = parts["observed"].sum(axis=1)
-    totals = zip(parts["observed"].T, parts["expected"].T, strict=True)
-    leads = np.maximum(event_leads(rows), score_leads(rows.subjects, parts["score"]))
-    for counts in (tuple(parts["doubles"].T), *((hits, due, trials) for hits, due in totals)):
-        leads = np.maximum(leads, rate_leads(rows.subjects, *counts))
-    return np.asarray(leads)
+    leads, trials = event_leads(rows, won), parts["observed"].sum(axis=1)
+    leads.of_cards(parts["score"])
+    leads.of_rate(*parts["doubles"].T)
+    for hits, due in zip(parts["observed"].T, parts["expected"].T, strict=True):
+        leads.of_rate(hits, due, trials)
+    return leads.highest
 
 
-def cells_by_day(rows: pa.Table, days: Whole, subjects: int, size: int) -> Whole:
-    cells = np.zeros((len(days), subjects, size), np.int64)
-    # Rows of a day whose games were all taken back out cancel, and the day is not in `days`.
-    rows = rows.filter(np.isin(rows["day"].to_numpy(), days))
-    places = np.searchsorted(days, rows["day"].to_numpy()), rows["subject"].to_numpy()
-    if len(rows):
-        np.add.at(cells, places, pc.list_flatten(rows["cells"]).to_numpy().reshape(-1, size))
-    return cells
+def _begin(rule: Rule, groups: int) -> State:
+    return {
+        "first_day": np.full(groups, END_OF_TIME),
+        "trials": np.zeros(groups, np.int64),
+        "peak": np.full(groups, -np.inf),
+        "won": no_winnings(groups, 4 + len(rule.target), BETS),
+    }
 
 
-def _fact_sizes(cohort: CohortGames) -> list[FactSize]:
-    sql = f"SELECT fact, count(*), sum(trials) FROM ({_VALUES}) GROUP BY fact ORDER BY fact"
-    return [FactSize(*row) for row in cohort.query(sql).fetchall()]
+def _advance(rule: Rule, rows: SubjectDays, state: State, days: Whole) -> None:
+    trials = rows.cells[:, 0]
+    np.minimum.at(state["first_day"], rows.subjects[trials > 0], days[rows.days[trials > 0]])
+    state["trials"] += np.add.reduceat(trials, rows.firsts)
+    raise_peaks(state["peak"], rows, _group_leads(rule.dice, rows, state["won"]))
 
 
-def _ranked_groups(cohort: CohortGames, facts: list[str]) -> pa.Table:
+EVERY_GROUP = Running(
+    rows=_GROUP_ROWS,
+    begin=_begin,
+    advance=_advance,
+    shown=("first_day", "trials", "peak"),
+    hidden=("won",),
+)
+
+
+def _values(data: CohortData) -> pa.Table:
+    """Each group that has a scored roll."""
+    names, _, shown, _ = EVERY_GROUP.of(data)
+    parts = pc.split_pattern(names, "\0", max_splits=1)
+    fact, value = (pc.list_element(parts, place) for place in range(2))
+    values = pa.table({"name": names, "fact": fact, "value": value, **shown})
+    return values.filter(shown["trials"] > 0)
+
+
+def _ranked_groups(cohort: CohortGames, values: pa.Table, refused: list[str]) -> pa.Table:
     """Each fact's largest value, then each one's second largest, and so on."""
-    return cohort.query(
-        f"""
-        SELECT fact, value, {_GROUP_KEY} AS key,
-            dense_rank() OVER (ORDER BY fact_day, fact) AS fact_rank,
-            row_number() OVER (PARTITION BY fact ORDER BY first_day, value) AS value_rank
-        FROM (SELECT *, min(first_day) OVER (PARTITION BY fact) AS fact_day FROM ({_VALUES}))
-        WHERE fact IN (SELECT unnest($facts::VARCHAR[]))
-        ORDER BY row_number() OVER (PARTITION BY fact ORDER BY trials DESC, value), fact""",
-        facts=facts,
-    ).to_arrow_table()
-
-
-def _group_rows(cohort: CohortGames, groups: list[Group]) -> pa.Table:
-    """`subject` (a place in `groups`), `day` and `cells`. One day may have several rows."""
-    return cohort.query(
-        """
-        SELECT subject, day, cells FROM group_sums JOIN (
-            SELECT unnest($facts::VARCHAR[]) AS fact, unnest($values::VARCHAR[]) AS value,
-                unnest(range(len($facts::VARCHAR[]))) AS subject
-        ) USING (fact, value) WHERE {cohort}""",
-        facts=[group.fact for group in groups],
-        values=[group.value for group in groups],
-    ).to_arrow_table()
+    with cohort.seeing(fact_values=values):
+        return cohort.connection.sql(
+            """
+            SELECT *, dense_rank() OVER (ORDER BY fact_day, fact) AS fact_rank,
+                row_number() OVER (PARTITION BY fact ORDER BY first_day, value) AS value_rank
+            FROM (SELECT *, min(first_day) OVER (PARTITION BY fact) AS fact_day FROM fact_values)
+            WHERE NOT list_contains(?::VARCHAR[], fact)
+            ORDER BY row_number() OVER (PARTITION BY fact ORDER BY trials DESC, value), fact""",
+            params=[refused],
+        ).to_arrow_table()

@@ -11,11 +11,10 @@ from diceaudit.analyses.common.outcomes import total_cells
 from diceaudit.analyses.common.reference import SoundSums, sound_games
 from diceaudit.analyses.common.tables import COMPARED, compared_cells, result_table
 from diceaudit.analyses.common.volume import is_described
+from diceaudit.analyses.droughts.longest import longest
 from diceaudit.analyses.droughts.tally import tally_droughts
 from diceaudit.finding import Finding
-from diceaudit.rolls.arrays import Rolls
 from diceaudit.rules.totals import Shown, shown_totals
-from diceaudit.stats.batch import describable
 from diceaudit.stats.droughts import (
     ACROSS_RESHUFFLE,
     LONGEST,
@@ -23,10 +22,8 @@ from diceaudit.stats.droughts import (
     WITHIN_DECK,
     reshuffles_inside,
 )
-from diceaudit.stats.droughts import longest_droughts as longest_by_game
 from diceaudit.stats.sums import Whole
 
-LONGEST_PER_TOTAL = 3
 NOTABLE_GAPS = 3
 DROUGHT_LENGTHS = (*range(1, 31), *range(35, 61, 5), *range(70, LONGEST + 1, 10))
 
@@ -72,32 +69,20 @@ def find_droughts(data: CohortData) -> DroughtFindings:
 
 def _longest(data: CohortData) -> list[list[Drought]]:
     """By outcome."""
-    dice, draw = data.rule.dice, data.rule.shared_draw
-    longest: list[list[Drought]] = [[] for _ in dice.totals]
-    for games in data.games.without_faces():
-        rolls = Rolls(games)
-        kept, ids = np.flatnonzero(describable(data.rule, rolls)), games["game_id"]
-        outcomes = rolls.totals.astype(np.int16) - np.int16(dice.lowest)
-        lengths, starts = longest_by_game(outcomes, rolls.offsets, len(dice.totals))
-        for outcome, found in enumerate(longest):
-            column = lengths[kept, outcome]
-            rows = kept[column >= np.sort(column)[-LONGEST_PER_TOTAL:].min(initial=2**62).clip(1)]
-            tied = zip(-lengths[rows, outcome], ids.take(rows).to_pylist(), rows, strict=True)
-            for _, game_id, row in sorted(tied)[:LONGEST_PER_TOTAL]:
-                start, length = int(starts[row, outcome]), int(lengths[row, outcome])
-                found.append(
-                    Drought(
-                        total=shown_totals(dice)[outcome],
-                        length=length,
-                        game_id=game_id,
-                        first_roll=rolls.numbers[rolls.offsets[row] + start],
-                        reshuffles=reshuffles_inside(start, length, draw) if draw else None,
-                        still_open=bool(start + length == rolls.lengths[row]),
-                    )
-                )
-            found.sort(key=lambda one: (-one.length, one.game_id))
-            del found[LONGEST_PER_TOTAL:]
-    return longest
+    totals, draw = shown_totals(data.rule.dice), data.rule.shared_draw
+    found: list[list[Drought]] = [[] for _ in totals]
+    for row in longest(data).to_pylist():
+        found[row["outcome"]].append(
+            Drought(
+                total=totals[row["outcome"]],
+                length=row["length"],
+                game_id=row["game_id"],
+                first_roll=row["first_roll"],
+                reshuffles=reshuffles_inside(row["start"], row["length"], draw) if draw else None,
+                still_open=row["still_open"],
+            )
+        )
+    return found
 
 
 def _droughts(

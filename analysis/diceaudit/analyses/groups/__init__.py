@@ -2,6 +2,7 @@
 
 from diceaudit.analyses.common.analysis import Analysis, Chapter
 from diceaudit.analyses.common.family import Family, Weight
+from diceaudit.analyses.common.subjects import EVERY_GROUP
 from diceaudit.analyses.groups.checks import group_faults, subject_checks
 from diceaudit.analyses.groups.findings import (
     GroupFindings,
@@ -11,6 +12,7 @@ from diceaudit.analyses.groups.findings import (
     groups_unavailable,
     player_effects,
 )
+from diceaudit.analyses.groups.players import EVERY_PLAYER
 from diceaudit.analyses.groups.section import group_section, group_tables
 from diceaudit.analyses.groups.tally import GROUP_ROWS, PLAYER_ROWS, tally_subjects
 
@@ -27,6 +29,7 @@ ANALYSIS = Analysis(
     name="groups",
     tally=tally_subjects,
     row_tables={"group_sums": GROUP_ROWS, "player_sums": PLAYER_ROWS},
+    summaries=(EVERY_GROUP, EVERY_PLAYER),
     families=(GROUPS,),
     standard_faults=group_faults,
     unavailable=groups_unavailable,

@@ -5,12 +5,13 @@ those who played, so the work grows with the games and not with players times da
 """
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
 from scipy.special import gammaln
 
-from diceaudit.analyses.common.scan import SubjectDays
+from diceaudit.analyses.common.subject_rows import SubjectDays
 from diceaudit.rules.base import Floats
 from diceaudit.stats.evalues import log_sum
 from diceaudit.stats.sums import UNIT, Whole
@@ -19,50 +20,71 @@ from diceaudit.stats.tables import Counts
 SHAPES = 2.0 * 4.0 ** np.arange(8)
 _HITS = np.arange(1024)[:, None]
 _RISING = gammaln(SHAPES + _HITS) - gammaln(SHAPES) - _HITS * np.log(SHAPES)
+_STEP_UNIT = 2**26
+"""Steps are whole numbers of these parts of one, so that they add and subtract exactly."""
+_SUMS = len(SHAPES) + 3
+"""For each event: log e under each shape, then the chi-square, its freedom and the trials."""
+STEPS = 2 * _SUMS
 
 
+@dataclass(frozen=True)
 class PlayersOmnibus:
     """For sevens, then for high against low."""
 
-    def __init__(self, days: int) -> None:
-        self._steps = np.zeros((2, days, len(SHAPES)))
-        self._distances = np.zeros((3, 2))
+    steps: Whole
 
-    def follow(self, rows: SubjectDays) -> None:
-        """`rows` hold all the days of their players, with the `EVENT_SUMS` as cells."""
-        firsts = np.flatnonzero(np.diff(rows.subjects, prepend=-1))
-        for event, cells in enumerate(np.split(rows.cells, 2, axis=1)):
-            _add_steps(self._steps[event], rows.subjects, rows.days, cells, SHAPES, _RISING)
-            trials, hits, due = np.add.reduceat(cells, firsts).T / [[1], [1], [UNIT]]
-            variances = due * (1 - due / np.maximum(trials, 1))
-            live = variances > 0
-            squares = (hits - due)[live] ** 2 / variances[live]
-            self._distances[:, event] += squares.sum(), live.sum(), trials[due > 0].sum()
+    @property
+    def _sums(self) -> Floats:
+        return np.asarray(self.steps.cumsum(axis=0).reshape(-1, 2, _SUMS) / _STEP_UNIT)
 
     @property
     def log_paths(self) -> Floats:
         """By [day, event]."""
-        return log_sum(self._steps.cumsum(axis=1) - np.log(len(SHAPES))).T
+        return log_sum(self._sums[:, :, : len(SHAPES)] - np.log(len(SHAPES)))
 
     @property
     def distances(self) -> Counts:
-        return Counts(*self._distances)
+        return Counts(*self._sums[-1, :, len(SHAPES) :].T)
 
 
-@njit(cache=True, nogil=True)
+def omnibus_steps(rows: SubjectDays, totals: Floats, days: int) -> Whole:
+    """What each day adds. The cells are the `EVENT_SUMS`, which are added to players' `totals`."""
+    steps = np.zeros((days, STEPS), np.int64)
+    _add_steps(steps, totals, rows.subjects, rows.days, rows.cells, SHAPES, _RISING)
+    return steps
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
 def _add_steps(
-    steps: Floats, players: Whole, days: Whole, cells: Whole, shapes: Floats, rising: Floats
+    steps: Whole,
+    totals: Floats,
+    players: Whole,
+    days: Whole,
+    cells: Whole,
+    shapes: Floats,
+    rising: Floats,
 ) -> None:
-    hits, due, before = 0, 0.0, np.zeros(len(shapes))
+    now, before = np.empty(_SUMS), np.empty(steps.shape[1], np.int64)
     for row in range(len(players)):
-        if row and players[row] != players[row - 1]:
-            hits, due, before[:] = 0, 0.0, 0.0
-        hits, due = hits + cells[row, 1], due + cells[row, 2] / UNIT
-        for index, shape in enumerate(shapes):
-            log_e = due - (shape + hits) * math.log(1 + due / shape)
-            if hits < len(rising):
-                log_e += rising[hits, index]
-            else:
-                log_e += math.lgamma(shape + hits) - math.lgamma(shape) - hits * math.log(shape)
-            steps[days[row], index] += log_e - before[index]
-            before[index] = log_e
+        own, is_first = totals[players[row]], row == 0 or players[row] != players[row - 1]
+        # A player's first row is worked out twice: without its rolls, for what they add to.
+        for adding in range(0 if is_first else 1, 2):
+            for event in range(2):
+                for cell in range(3 * event, 3 * event + 3):
+                    own[cell] += cells[row, cell] * adding
+                trials, hits, due = own[3 * event], own[3 * event + 1], own[3 * event + 2] / UNIT
+                for index, shape in enumerate(shapes):
+                    log_e = due - (shape + hits) * math.log(1 + due / shape)
+                    if hits < len(rising):
+                        log_e += rising[int(hits), index]
+                    else:
+                        log_e += math.lgamma(shape + hits) - math.lgamma(shape)
+                        log_e -= hits * math.log(shape)
+                    now[index] = log_e
+                variance = due * (1 - due / max(trials, 1.0))
+                now[-3] = (hits - due) ** 2 / variance if variance > 0 else 0.0
+                now[-2], now[-1] = variance > 0, trials * (due > 0)
+                for index in range(_SUMS):
+                    place, value = event * _SUMS + index, math.floor(now[index] * _STEP_UNIT + 0.5)
+                    steps[days[row], place] += (value - before[place]) * adding
+                    before[place] = value

@@ -38,12 +38,12 @@ PLAYER_ROWS = pa.schema(
 
 
 def tally_subjects(batch: Batch) -> dict[str, pa.Table]:
-    rows = SubjectRows(batch)
+    rows = _Rollers(batch)
     return {"group_sums": rows.of_groups(), "player_sums": rows.of_players()}
 
 
 @dataclass(frozen=True)
-class SubjectRows:
+class _Rollers:
     """Who made each roll of a batch."""
 
     batch: Batch

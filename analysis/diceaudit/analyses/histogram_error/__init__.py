@@ -1,6 +1,7 @@
 """Histogram error in rolling windows: how lumpy the dice chart gets. It raises no alarm."""
 
 from diceaudit.analyses.common.analysis import Analysis, Chapter
+from diceaudit.analyses.common.reference import SHAPES
 from diceaudit.analyses.histogram_error.findings import (
     ErrorFindings,
     errors_unavailable,
@@ -14,6 +15,7 @@ from diceaudit.analyses.histogram_error.section import error_section, error_tabl
 ANALYSIS = Analysis(
     name="histogram_error",
     describe=tally_errors,
+    summaries=(SHAPES,),
     unavailable=errors_unavailable,
     findings=ErrorFindings,
     find=find_errors,

@@ -1,6 +1,7 @@
 """Sevens per seat: whether every seat gets the same dice, over all games and within single ones."""
 
 from diceaudit.analyses.common.analysis import Analysis, Chapter
+from diceaudit.analyses.common.reference import SHAPES
 from diceaudit.analyses.sevens_per_seat.checks import SEAT_FAMILY, seat_faults
 from diceaudit.analyses.sevens_per_seat.findings import (
     SeatFindings,
@@ -18,6 +19,7 @@ ANALYSIS = Analysis(
     name="sevens_per_seat",
     tally=tally_seats,
     describe=tally_lopsided,
+    summaries=(SHAPES,),
     families=(SEAT_FAMILY,),
     standard_faults=seat_faults,
     unavailable=seats_unavailable,

@@ -4,6 +4,7 @@ from diceaudit.analyses.common.analysis import Analysis, Chapter
 from diceaudit.analyses.common.family import Family, Weight
 from diceaudit.analyses.suspects.checks import suspect_checks
 from diceaudit.analyses.suspects.findings import SuspectFindings, find_suspects, suspects
+from diceaudit.analyses.suspects.scan import EVERY_BETTOR
 from diceaudit.analyses.suspects.section import suspect_section, suspect_tables
 from diceaudit.analyses.suspects.tally import GAME_ROWS, SEAT_ROWS, tally_suspects
 
@@ -20,6 +21,7 @@ ANALYSIS = Analysis(
     name="suspects",
     tally=tally_suspects,
     row_tables={"odd_games": GAME_ROWS, "seat_cells": SEAT_ROWS},
+    summaries=(EVERY_BETTOR,),
     families=(SUSPECTS,),
     findings=SuspectFindings,
     find=find_suspects,

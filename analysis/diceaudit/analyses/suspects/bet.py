@@ -134,50 +134,51 @@ def spread_of_each(cells: Stored) -> Whole:
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def follow(
-    order: Whole,
     offsets: Whole,
     days: Whole,
     cells: Stored,
     bands: Whole,
     least: Floats,
     stint_stakes: Floats,
+    sums: Floats,
+    stints: Whole,
 ) -> tuple[Floats, Whole, Whole]:
     """Each subject's bet at the end of each day on which it rolled.
 
-    `order` lists the rows by subject and day, and `offsets` says where each subject's begin in it.
-    By place in `order`, it returns log e (-inf under the subject's `least`), the place of the first
-    row that the leading bet covers, and the subject's next day (-1 if none). Each stands at the
-    day's last row. With no `stint_stakes` the whole stake is on the whole record.
+    The rows are in order of subject and day, and `offsets` says where each subject's begin. By row,
+    it returns log e (-inf under the subject's `least`), the first row that the leading bet covers,
+    and the subject's next day (-1 if none). Each stands at the day's last row. With no
+    `stint_stakes` the whole stake is on the whole record.
+
+    It adds to each subject's `sums`, the cells of its whole record and of its stint, and counts the
+    `stints` that have ended.
     """
-    values, since = np.full(len(order), -np.inf), np.zeros(len(order), np.int64)
-    until = np.full(len(order), -1, np.int64)
-    whole, stint = np.zeros(cells.shape[1:]), np.zeros(cells.shape[1:])
+    values, since = np.full(len(days), -np.inf), np.zeros(len(days), np.int64)
+    until = np.full(len(days), -1, np.int64)
     log_whole = math.log1p(-STINTS_STAKE) if len(stint_stakes) else 0.0
     for subject in range(len(least)):
         first, stop = offsets[subject], offsets[subject + 1]
-        whole[:], stint[:] = 0.0, 0.0
-        stints, stint_start = 0, first
-        for place in range(first, stop):
-            row = order[place]
+        whole, stint, stint_start = sums[subject, 0], sums[subject, 1], first
+        for row in range(first, stop):
             for side in range(2):
                 for cell in range(cells.shape[2]):
                     whole[side, cell] += cells[row, side, cell]
                     stint[side, cell] += cells[row, side, cell]
-            if place + 1 < stop:
-                if days[order[place + 1]] == days[row]:
+            if row + 1 < stop:
+                if days[row + 1] == days[row]:
                     continue
-                until[place] = days[order[place + 1]]
+                until[row] = days[row + 1]
             value = log_whole + log_evidence(whole, bands, least[subject] - log_whole)
-            since[place] = first
-            if 0 < stints <= len(stint_stakes):
-                log_stake = math.log(STINTS_STAKE * stint_stakes[stints - 1])
+            since[row] = first
+            if 0 < stints[subject] <= len(stint_stakes):
+                log_stake = math.log(STINTS_STAKE * stint_stakes[stints[subject] - 1])
                 lately = log_stake + log_evidence(stint, bands, least[subject] - log_stake)
                 if lately > value:
-                    value, since[place] = lately, stint_start
-            values[place] = value
+                    value, since[row] = lately, stint_start
+            values[row] = value
             if stint[0, : bands.shape[1]].sum() >= STINT_ROLLS:
                 stint[:] = 0.0
-                stints, stint_start = stints + 1, place + 1
+                stints[subject], stint_start = stints[subject] + 1, row + 1
     return values, since, until
 
 

@@ -59,12 +59,6 @@ def tally_suspects(batch: Batch) -> dict[str, Whole | pa.Table]:
     return tallies
 
 
-def cells_of(rows: pa.Table) -> Stored:
-    """From stored rows, of which there must be some."""
-    sides = [pc.list_flatten(rows[name]).to_numpy().reshape(len(rows), -1) for name, _ in _CELLS]
-    return np.stack(sides, axis=1, dtype=np.float32)
-
-
 def _columns(batch: Batch, games: Whole, cells: Stored) -> list[pa.Array]:
     ends = pa.array(np.arange(len(cells) + 1, dtype=np.int32) * cells.shape[2])
     sides = cells[:, 0].astype(np.uint32), cells[:, 1]

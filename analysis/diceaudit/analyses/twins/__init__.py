@@ -3,12 +3,14 @@
 from diceaudit.analyses.common.analysis import Analysis, Chapter
 from diceaudit.analyses.common.family import Family, Weight
 from diceaudit.analyses.twins.checks import twins_checks
+from diceaudit.analyses.twins.clock import CLOCK
 from diceaudit.analyses.twins.findings import (
     TwinFindings,
     find_twins,
     repeats_its_own_deck,
     twin_games,
 )
+from diceaudit.analyses.twins.index import TwinIndex
 from diceaudit.analyses.twins.section import twin_section, twin_tables
 from diceaudit.analyses.twins.stretches import STRETCH_KEYS, tally_stretches
 
@@ -26,6 +28,7 @@ ANALYSIS = Analysis(
     name="twins",
     tally=tally_stretches,
     row_tables={"stretch_keys": STRETCH_KEYS},
+    summaries=(TwinIndex(), CLOCK),
     families=(TWINS,),
     findings=TwinFindings,
     find=find_twins,

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from diceaudit.analyses.common.cohort import CohortData, once_a_cohort
-from diceaudit.analyses.twins.clock import GAMES_A_DAY, tally_clock
+from diceaudit.analyses.twins.clock import same_second
 from diceaudit.analyses.twins.search import twin_candidates
 from diceaudit.analyses.twins.stretches import Match, longest_match, symbols
 from diceaudit.rolls.arrays import Rolls
@@ -21,7 +21,6 @@ from diceaudit.rules.base import Floats
 from diceaudit.rules.replay import replay
 from diceaudit.stats.checks import Checks, Rates
 from diceaudit.stats.evalues import rank_weights
-from diceaudit.stats.sums import add_sums
 from diceaudit.stats.tables import Counts, event_counts
 
 STRETCH_SHARE, CLOCK_SHARE = 0.7, 0.3
@@ -125,11 +124,10 @@ def shared_stretches(data: CohortData) -> tuple[list[SharedStretch], bool]:
 
 def twins_checks(data: CohortData) -> list[Checks]:
     sums, (stretches, _) = data.sums, shared_stretches(data)
-    clock = add_sums(tally_clock(data.rule, data.games.first_timed_games(GAMES_A_DAY)), sums.days)
     ordered = (sums["games"] - sums["unordered_games"]).astype(float)
     shared = ("shared-stretch", data.worded("games that repeat a stretch of rolls"))
     together = ("same-second", data.worded("totals equal to another game's in the same second"))
     return [
         Stretches(STRETCH_SHARE, [shared], stretches, ordered),
-        Rates(CLOCK_SHARE, [together], event_counts(clock, "same_second")),
+        Rates(CLOCK_SHARE, [together], event_counts(same_second(data), "same_second")),
     ]

@@ -5,16 +5,41 @@ from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from diceaudit.analyses.common.cohort import CohortData
+from diceaudit.analyses.common.summary import Daily
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rolls.games import UNKNOWN_SECOND
 from diceaudit.rules import Rule
 from diceaudit.stats.batch import Batch
 from diceaudit.stats.sums import NO_CONTEXT, Sums
+from diceaudit.store.cohort import CohortGames
+from diceaudit.store.summaries import SummaryTable
 
 GAMES_A_DAY = 64
 """This tally links games, so it does not add up. It is redone from each day's first games."""
 _DAYS_AT_ONCE = 8
+
+
+def same_second(data: CohortData) -> Sums:
+    rows, table = CLOCK.of(data), np.zeros((len(data.sums.days), 4), np.int64)
+    cells = pc.list_flatten(rows["cells"]).to_numpy().reshape(-1, 4)
+    table[np.searchsorted(data.sums.days, rows["day"].to_numpy())] = cells
+    return Sums(data.sums.days, {"same_second": table.reshape(-1, 1, 2, 2)} if len(rows) else {})
+
+
+def _by_day(rule: Rule, games: CohortGames) -> pa.Table:
+    days, cells = list[int](), list[list[int]]()
+    for sums in tally_clock(rule, games.first_timed_games(GAMES_A_DAY)):
+        days += sums.days.tolist()
+        cells += sums["same_second"].reshape(-1, 4).tolist()
+    return pa.table(
+        {"day": pa.array(days, pa.int32()), "cells": pa.array(cells, pa.list_(pa.int64()))}
+    )
+
+
+CLOCK = Daily(SummaryTable("clock", "day INTEGER, cells BIGINT[]"), _by_day)
 
 
 def tally_clock(rule: Rule, games: pa.Table) -> Iterator[Sums]:

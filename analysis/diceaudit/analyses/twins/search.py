@@ -3,6 +3,7 @@
 Each limit keeps the earliest days, so that later games cannot push a twin out of the evidence.
 """
 
+from diceaudit.analyses.twins.index import key_table
 from diceaudit.store.cohort import CohortGames
 
 KEYS_AT_ONCE = 2_000_000
@@ -13,18 +14,19 @@ MAX_TWIN_PAIRS = 3_000
 
 def twin_candidates(games: CohortGames) -> tuple[list[tuple[str, str]], bool]:
     """(later, earlier) pairs of games that share a key, and whether some were left out."""
-    shared = _shared_keys(games, "0")
+    table = key_table(games)
+    shared = _shared_keys(games, table, "0")
     if many := len(shared) > MAX_SHARED_KEYS:
         # The day on which a key came for the second time is slow to find, and seldom needed.
-        shared = _shared_keys(games, "min(day, 2)[2]")[:MAX_SHARED_KEYS]
-    pairs, capped = _pairs_sharing(games, shared)
+        shared = _shared_keys(games, table, "min(day, 2)[2]")[:MAX_SHARED_KEYS]
+    pairs, capped = _pairs_sharing(games, table, shared)
     return pairs, many or capped
 
 
-def _shared_keys(games: CohortGames, rank: str) -> list[int]:
+def _shared_keys(games: CohortGames, table: str, rank: str) -> list[int]:
     """In order of `rank`, which is SQL. Of those past the limit, only some."""
     ((count,),) = games.query(
-        "SELECT coalesce(sum(len(keys)), 0) FROM stretch_keys WHERE {cohort}"
+        f"SELECT coalesce(sum(len(keys)), 0) FROM {table} WHERE {{cohort}}"
     ).fetchall()
     shared: list[tuple[int, int]] = []
     # In slices of the keys' range, so that memory does not grow with the store.
@@ -33,7 +35,7 @@ def _shared_keys(games: CohortGames, rank: str) -> list[int]:
         shared += games.query(
             f"""
             SELECT {rank} AS rank, key
-            FROM (SELECT unnest(keys) AS key, day FROM stretch_keys WHERE {{cohort}})
+            FROM (SELECT unnest(keys) AS key, day FROM {table} WHERE {{cohort}})
             WHERE (key & 65535) % $slices = $part
             GROUP BY key HAVING count(*) > 1 ORDER BY rank, key LIMIT $most""",
             slices=slices,
@@ -44,23 +46,24 @@ def _shared_keys(games: CohortGames, rank: str) -> list[int]:
 
 
 def twin_candidates_of(games: CohortGames, game_id: str) -> list[tuple[str, str]]:
+    table = key_table(games)
     keys = games.query(
-        "SELECT unnest(keys) FROM stretch_keys WHERE {cohort} AND game_id = $id", id=game_id
+        f"SELECT unnest(keys) FROM {table} WHERE {{cohort}} AND game_id = $id", id=game_id
     )
-    return _pairs_sharing(games, [key for (key,) in keys.fetchall()], game_id)[0]
+    return _pairs_sharing(games, table, [key for (key,) in keys.fetchall()], game_id)[0]
 
 
 def _pairs_sharing(
-    games: CohortGames, keys: list[int], game_id: str | None = None
+    games: CohortGames, table: str, keys: list[int], game_id: str | None = None
 ) -> tuple[list[tuple[str, str]], bool]:
     """Pairs each holder of a key with its first, and says whether some were left out."""
     if not keys:
         return [], False
     found = games.query(
-        """
+        f"""
         WITH held AS MATERIALIZED (
             SELECT key, game_id, day, count(*) AS times
-            FROM (SELECT unnest(keys) AS key, game_id, day FROM stretch_keys WHERE {cohort})
+            FROM (SELECT unnest(keys) AS key, game_id, day FROM {table} WHERE {{cohort}})
             WHERE key IN (SELECT unnest($keys::BIGINT[])) GROUP BY ALL
         ), firsts AS (
             SELECT key, arg_min(game_id, (day, game_id)) AS earlier FROM held GROUP BY key
