@@ -1,6 +1,6 @@
 import pytest
 
-from diceaudit.rolls import grouping
+from diceaudit.rolls import grouping, held
 from diceaudit.sources.tables import delimited, json_text, parquet, text
 from tests.sources.written import read_path
 
@@ -23,6 +23,9 @@ def read(tmp_path):
 def in_pieces(monkeypatch):
     """Makes a file of a few kilobytes take the way of a huge one."""
     monkeypatch.setattr(text, "BLOCK_BYTES", 2000)
+    monkeypatch.setattr(delimited, "LARGE_BYTES", 0)
+    monkeypatch.setattr(delimited, "_LARGEST_BLOCK_BYTES", 2000)
+    monkeypatch.setattr(held, "ROWS_IN_MEMORY", 50)
     monkeypatch.setattr(parquet, "ROWS_PER_PART", 70)
     monkeypatch.setattr(grouping, "ROWS_PER_PARTITION", 100)
     for module in (delimited, json_text, parquet):

@@ -221,8 +221,8 @@ def _times(batch: GameRows) -> tuple[pa.Array | None, NDArray[Any], Mask]:
     start = batch.lowest(
         seconds if known.all() else np.where(known, seconds, batch.per_row(latest))
     )
-    since = np.where(
-        known, np.minimum(seconds - batch.per_row(start), UNKNOWN_SECOND), UNKNOWN_SECOND
-    )
+    seconds -= batch.per_row(start)
+    seconds[~known] = UNKNOWN_SECOND
+    since = np.minimum(seconds, UNKNOWN_SECOND, out=seconds).astype(np.uint32)
     started_at = pa.array(start, pa.timestamp("s"), mask=~batch.highest(known))
     return started_at, since, latest > start

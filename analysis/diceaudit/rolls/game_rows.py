@@ -7,8 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from diceaudit.rolls.columns import whole_column
-from diceaudit.rolls.games import offsets_of
+from diceaudit.rolls.columns import flags, whole_column
 
 Mask = NDArray[np.bool_]
 
@@ -18,15 +17,17 @@ class GameRows:
 
     def __init__(self, rows: pa.Table, game: NDArray[Any], ids: pa.Array) -> None:
         self.rows, self.game, self.ids = rows, game, ids
-        self.lengths = np.bincount(game, minlength=len(ids))
-        self.offsets = offsets_of(self.lengths)
-        self.starts = self.offsets[:-1]
+        self.offsets = np.append(
+            np.searchsorted(game, np.arange(len(ids), dtype=game.dtype)), len(game)
+        )
+        self.starts, self.lengths = self.offsets[:-1], np.diff(self.offsets)
 
     def __contains__(self, name: str) -> bool:
-        return name in self.rows.column_names
+        return bool(self.rows.schema.get_field_index(name) >= 0)
 
     def __getitem__(self, name: str) -> NDArray[Any]:
-        return np.asarray(self.rows[name].to_numpy())
+        column = self.text(name)
+        return flags(column) if column.type == pa.bool_() else np.asarray(column.to_numpy(False))
 
     def text(self, name: str) -> pa.Array:
         return whole_column(self.rows, name)
@@ -41,6 +42,9 @@ class GameRows:
         return np.asarray(self.game[1:] == self.game[:-1])
 
     def per_row(self, by_game: NDArray[Any]) -> NDArray[Any]:
+        """For one game, which may be very long, it is a view that cannot be written to."""
+        if len(by_game) == 1:
+            return np.broadcast_to(by_game, len(self.game))
         return np.repeat(by_game, self.lengths)
 
     def highest(self, values: NDArray[Any]) -> NDArray[Any]:

@@ -200,11 +200,13 @@ def _widened(short: NDArray[Any]) -> NDArray[np.uint32]:
 
 def _shortened(seconds: NDArray[Any], lengths: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     """As two-byte halves, less the upper ones of games that need none, and each game's number."""
-    late = np.flatnonzero(_late(seconds))
-    if not len(late):
+    late = _late(seconds)
+    if not late.any():
         return seconds.astype("<u2"), lengths
-    long = np.zeros(len(lengths), np.bool_)
-    long[np.searchsorted(offsets_of(lengths), late, "right") - 1] = True
+    long, filled = np.zeros(len(lengths), np.bool_), lengths > 0
+    long[filled] = np.logical_or.reduceat(late, offsets_of(lengths)[:-1][filled])
+    if long.all():
+        return seconds.view("<u2"), 2 * lengths
     kept = np.ones(2 * len(seconds), np.bool_)
     kept[1::2] = np.repeat(long, lengths)
     return seconds.view("<u2")[kept], lengths * (1 + long)
@@ -231,16 +233,25 @@ def offsets_of(lengths: NDArray[Any]) -> NDArray[np.int64]:
     return offsets
 
 
+_DEFAULTS = {item.name: item.default for item in fields(Game)} | {
+    "game_id": "",
+    "format": "",
+    "totals": b"",
+    "facts": None,
+}
+
+
 def assemble(games: int, **columns: Any) -> pa.Table:
     """A games table from whole columns or single values; the rest take `Game`'s defaults."""
-    defaults = to_table([Game("", "", ())])
     arrays = []
     for column in GAMES:
-        value = columns.pop(column.name, defaults[column.name][0])
+        value = columns.pop(column.name, _DEFAULTS[column.name])
         if isinstance(value, pa.Array | pa.ChunkedArray):
             arrays.append(value.cast(column.type))
         elif isinstance(value, np.ndarray | list):
             arrays.append(pa.array(value, column.type))
+        elif value is None:
+            arrays.append(pa.nulls(games, column.type))
         else:
             scalar = value if isinstance(value, pa.Scalar) else pa.scalar(value, column.type)
             arrays.append(pa.repeat(scalar, games))

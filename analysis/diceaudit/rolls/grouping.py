@@ -6,6 +6,7 @@ others are first partitioned by game on disk.
 
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from itertools import chain, islice
 
 import numpy as np
@@ -14,8 +15,17 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from diceaudit.errors import InputError
-from diceaudit.rolls.columns import encoded, is_filled, run_starts, whole_column
+from diceaudit.rolls.columns import (
+    as_coded,
+    as_text,
+    encoded,
+    is_coded,
+    is_filled,
+    run_starts,
+    whole_column,
+)
 from diceaudit.rolls.games import MAX_ROLLS_PER_GAME, byte_runs, offsets_of
+from diceaudit.rolls.held import HeldRows
 
 ROWS_PER_PARTITION = 300_000
 _MAX_PARTITIONS = 4096
@@ -33,7 +43,8 @@ def with_ids_filled(tables: Iterable[pa.Table], name: str) -> Iterator[pa.Table]
         if len(table) and "game_id" in table.column_names:
             ids = whole_column(table, "game_id")
             if not (filled := is_filled(ids)).all():
-                ids = pc.fill_null_forward(pc.if_else(pa.array(filled), ids, None)).fill_null(above)
+                known = pc.if_else(pa.array(filled), as_text(ids), None)
+                ids = as_coded(pc.fill_null_forward(known).fill_null(above))
                 table = table.set_column(table.column_names.index("game_id"), "game_id", ids)
             above = ids[-1].as_py()
             if pc.min(table["line"]).as_py() == 0:
@@ -49,22 +60,33 @@ def between_games(tables: Iterable[pa.Table], label: str) -> Iterator[pa.Table]:
     if len(opening) < 2:
         yield from opening  # A small table is one batch, however its games are mixed.
         return
-    held: list[pa.Table] = []
+    with closing(HeldRows()) as held:
+        yield from _cut_between_games(chain(opening, tables), held, label)
+
+
+def _cut_between_games(
+    tables: Iterable[pa.Table], held: HeldRows, label: str
+) -> Iterator[pa.Table]:
     last, seen = None, _SeenIds()
-    for table in chain(opening, tables):
+    for table in tables:
         if "game_id" in table.column_names:
             ids = whole_column(table, "game_id")
             starts = run_starts(ids)[ids[0].as_py() == last :]
             last = ids[-1].as_py()
             if len(starts):
-                seen.add(ids.take(starts))
+                seen.add(as_text(ids.take(starts)))
+                if held.is_long:  # It goes alone, which takes less memory.
+                    held.add(table[: starts[0]])
+                    yield held.take()
+                    table, starts = table[starts[0] :], starts - starts[0]
                 if held or starts[-1]:
-                    yield pa.concat_tables([*held, table[: starts[-1]]])
-                held, table = [], table[starts[-1] :]
-        held.append(table)
-        check_length(label, sum(map(len, held)))
+                    held.add(table[: starts[-1]])
+                    yield held.take()
+                table = table[starts[-1] :]
+        held.add(table)
+        check_length(label, len(held))
     seen.check()
-    yield pa.concat_tables(held)
+    yield held.take()
 
 
 def partitioned(tables: Iterable[pa.Table], label: str, size: int) -> Iterator[pa.Table]:
@@ -76,7 +98,9 @@ def partitioned(tables: Iterable[pa.Table], label: str, size: int) -> Iterator[p
         for table in _gathered(tables):
             codes, ids = encoded(whole_column(table, "game_id"))
             partition = (_hashes(ids) % np.uint64(count)).astype(np.uint16)[codes]
-            table = table.take(np.argsort(partition, kind="stable"))
+            # Each piece of a coded column would carry all of its values.
+            plain = [column.cast(pa.string()) if is_coded(column) else column for column in table]
+            table = pa.table(plain, table.column_names).take(np.argsort(partition, kind="stable"))
             sizes = np.bincount(partition, minlength=count)
             for number, start in zip(
                 np.flatnonzero(sizes), offsets_of(sizes[sizes > 0]), strict=False

@@ -98,6 +98,8 @@ def coded(column: pa.Array, fold: bool = False) -> tuple[Codes, pa.Array]:
             folded = " ".join(unicodedata.normalize("NFKC", value).casefold().split())
             places[place] = first.setdefault(folded, place)
     places[flags(pc.is_in(values, _NOBODY))] = -1
+    if len(places) == 1:
+        return np.broadcast_to(places, len(codes)), values
     return places.take(codes), values
 
 

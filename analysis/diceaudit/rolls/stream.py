@@ -31,7 +31,7 @@ def stream_games(
         return validate(part(), table, order, remarks)
 
     def assembled(rows: pa.Table) -> Assembled:
-        return assembler(by_kind(rows, assembler))
+        return assembler(by_kind(rows.combine_chunks(), assembler))
 
     with ThreadPoolExecutor(threads) as pool:
         run = partial(_in_turn, pool=pool, ahead=threads if threads > 1 else 0)

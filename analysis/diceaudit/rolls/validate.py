@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from diceaudit.rolls import dates, event_die
-from diceaudit.rolls.columns import as_text, encoded, has_letters, is_filled
+from diceaudit.rolls.columns import as_coded, as_text, encoded, has_letters, is_filled, is_text
 from diceaudit.rolls.kinds import Kinds
 from diceaudit.rolls.payoffs import REMEDY, faulty_payoffs
 from diceaudit.rolls.remarks import Remarks
@@ -36,6 +36,8 @@ from diceaudit.rules import MAX_SEATS, Dice
 from diceaudit.rules.dice import MAX_TOTAL
 
 _TEXTS = (*TEXTS, "seat_name", "scope", "row_id")
+_CODED = ("game_id", "rule", "player_id")
+"""They repeat, and many later steps ask for their distinct values."""
 _MAX_INDEX = 2**32 - 2
 _WRONG_SUM, _WRONG_DICE = -3, -4
 WORDED = 5
@@ -105,6 +107,7 @@ def first_few(rows: NDArray[np.intp], groups: NDArray[Any]) -> NDArray[np.intp]:
 def validate(cells: RollCells, table: RollTable, order: dates.Order, remarks: Remarks) -> pa.Table:
     """A row for each roll: `total` is 0 where the dice are blank, and `fault` null if sound."""
     (columns, chosen), faults = _without_marks(cells, table), _Faults(cells)
+    columns |= {role: as_coded(columns[role]) for role in _CODED if role in columns}
     if "fault" in columns:
         faults.add_known(columns["fault"])
     found: dict[str, Any] = {"line": cells.lines.astype(np.uint32)}
@@ -168,7 +171,10 @@ def validate(cells: RollCells, table: RollTable, order: dates.Order, remarks: Re
     found |= _times(columns, order, faults)
     for role in columns:
         if role in _TEXTS or role.startswith(GROUP_PREFIX):
-            found[role] = found.pop(role) if role in found else as_text(columns[role])
+            if role in _CODED:
+                found[role] = as_coded(found.pop(role, columns[role]))
+            else:
+                found[role] = found.pop(role) if role in found else as_text(columns[role])
     if "game_id" in columns and not table.fills_down:
         nameless = ~is_filled(found["game_id"])
         faults.add(nameless, "game_id", "The row has no game id. Fill it in.", BAD_ROW)
@@ -201,7 +207,7 @@ def _without_marks(
     columns, marked = dict(cells.columns), np.zeros(len(cells.lines), np.bool_)
     for role in () if table.dice and table.dice.symbols else ("total", *face_roles(columns)):
         column = columns.get(role)
-        if column is not None and pa.types.is_string(column.type) and has_letters(column):
+        if column is not None and is_text(column) and has_letters(column):
             marked |= by_value(column, lambda cell: chosen_in(cell) is not None, bool)
             columns[role] = text_by_value(
                 column, lambda cell: cell if (roll := chosen_in(cell)) is None else roll
@@ -211,7 +217,7 @@ def _without_marks(
 
 def _any_dice(columns: dict[str, pa.Array], table: RollTable, faults: _Faults) -> dict[str, Any]:
     """With the `result` of each roll whose dice are not plain, and so whose total numbers it."""
-    size, cells = len(faults.slips), as_text(columns["rule"]) if "rule" in columns else None
+    size, cells = len(faults.slips), columns.get("rule")
     kinds = Kinds.of(cells, size, table.dice, table.modes)
     if kinds.are_plain or not size:
         return _plain_dice(columns, table, faults) | {"result": pa.nulls(size, pa.int32())}

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from diceaudit.rolls.columns import as_text, encoded
+from diceaudit.rolls.columns import as_text, codes_of, encoded, is_coded
 from diceaudit.rolls.marks import CHOSEN
 
 BLANK, BAD = -1, -2
@@ -137,6 +137,9 @@ def text_by_value(column: pa.Array, read: Callable[[str], str]) -> pa.Array:
 
 def plain_numbers(column: pa.Array) -> NDArray[np.int64] | None:
     """The column as numbers, if each cell is blank or plain digits."""
+    if is_coded(column):
+        distinct = plain_numbers(column.dictionary)
+        return None if distinct is None else distinct.take(codes_of(column))
     if pa.types.is_string(column.type):
         sizes = pc.binary_length(column).to_numpy()
         data = np.frombuffer(column.buffers()[2] or b"", np.uint8)
@@ -176,6 +179,9 @@ def shown(cell: str) -> str:
 
 def without_nulls(ids: pa.Array) -> pa.Array:
     """What a program writes for no id would otherwise gather stray rolls into one game."""
+    if is_coded(ids):
+        sound = without_nulls(ids.dictionary).equals(ids.dictionary)
+        return ids if sound else without_nulls(as_text(ids))
     short = pc.min(pc.binary_length(ids)).as_py() or 0
     data = np.frombuffer(ids.buffers()[2] or b"", np.uint8)
     if short > max(map(len, _NO_IDS)) or not (ord("N") in data or ord("n") in data):

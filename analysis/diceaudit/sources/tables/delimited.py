@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 
@@ -18,6 +19,7 @@ from diceaudit.rolls.values import faces_in
 from diceaudit.sources import limits
 from diceaudit.sources.contract import Source
 from diceaudit.sources.tables import text
+from diceaudit.sources.tables.plain_blocks import line_feeds, plain_columns
 from diceaudit.sources.tables.raw import SAMPLE_ROWS, Cells, Part, RawTable, TextRow
 
 _NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
@@ -25,6 +27,9 @@ _WIDE_SPACE, _SPACE, _NONE = "  ", " ", "\x1f"
 _SPACES = {_WIDE_SPACE: re.compile(rb" {2,}"), _SPACE: re.compile(rb" +")}
 _DECLARED = re.compile(rb'"?sep=(.)"?[,;\t]* *\n', re.IGNORECASE)
 _END = "\x00"
+LARGE_BYTES = 64 << 20
+"""A smaller file would not repay the compiling of `plain_columns`."""
+_LARGE_BLOCK_ROWS, _LARGEST_BLOCK_BYTES = 160_000, 12 << 20
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_BYTES))
 
@@ -56,8 +61,16 @@ def open_table(source: Source) -> RawTable:
             _refuse_cut(source.label, block, found)
             yield from found
 
-    size = source.path.stat().st_size * (first.count(b"\n") + 1) // (len(first) + 1)
-    return RawTable(source.label, description, rows, False, parts, size, None, shown, ragged_rows)
+    def coded_parts(width: int) -> Iterator[Part]:
+        # Each block has a fixed cost, and memory goes by its rows.
+        most = min(_LARGE_BLOCK_ROWS * file_bytes // size, _LARGEST_BLOCK_BYTES)
+        for line, block in text.blocks(source, quoted=True, size=most, line_feeds=line_feeds):
+            yield partial(_cells, source.label, line, block, separator, width, coded=True)
+
+    file_bytes = source.path.stat().st_size
+    size = file_bytes * (first.count(b"\n") + 1) // (len(first) + 1)
+    table = RawTable(source.label, description, rows, False, parts, size, None, shown, ragged_rows)
+    return replace(table, coded_parts=coded_parts) if file_bytes >= LARGE_BYTES else table
 
 
 def _separator(block: bytes) -> str:
@@ -141,8 +154,11 @@ def _swallows_rows(cell: str, row: list[str], mark: str) -> bool:
     )
 
 
-def _cells(label: str, line: int, block: bytes, separator: str, width: int) -> Cells:
-    if columns := _regular_columns(*_plain(block, separator), width):
+def _cells(
+    label: str, line: int, block: bytes, separator: str, width: int, coded: bool = False
+) -> Cells:
+    plain = *_plain(block, separator), width
+    if columns := (coded and plain_columns(*plain)) or _regular_columns(*plain):
         count = len(columns[0])
         return Cells(np.arange(line, line + count), columns, np.zeros(count, np.bool_))
     rows = list(_rows(label, line, block, separator))

@@ -9,7 +9,7 @@ from functools import partial
 import pyarrow as pa
 
 from diceaudit.rolls import event_die, schema
-from diceaudit.rolls.columns import as_text
+from diceaudit.rolls.columns import as_coded
 from diceaudit.rolls.dates import is_clock
 from diceaudit.rolls.kinds import Kinds
 from diceaudit.rolls.remarks import Remarks
@@ -98,10 +98,11 @@ def _parts(
         cells = cells.where(written)
         columns = dict(zip(headers, cells.columns, strict=True))
         if game is not None:
-            columns["game_id"] = without_nulls(as_text(columns["game_id"]))
+            columns["game_id"] = without_nulls(as_coded(columns["game_id"]))
         return RollCells(cells.lines, columns)
 
-    parts = [partial(Cells.of, rows, len(headers))] if raw.complete else raw.parts(len(headers))
+    whole_table = [partial(Cells.of, rows, len(headers))]
+    parts = whole_table if raw.complete else (raw.coded_parts or raw.parts)(len(headers))
     return (partial(roll_cells, part) for part in parts)
 
 

@@ -92,6 +92,8 @@ class RawTable:
     separator: str = ""
     ragged_rows: Callable[[], Iterator[TextRow]] | None = None
     """Where rows may differ in length."""
+    coded_parts: Callable[[int], Iterator[Part]] | None = None
+    """As `parts`, but quicker, for a reader that takes coded text; see `rolls.columns`."""
 
     def rows(self) -> Iterator[TextRow]:
         if self.ragged_rows:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from diceaudit.rolls.columns import encoded, flags, is_filled
+from diceaudit.rolls.columns import as_text, encoded, flags, is_filled, is_text
 from diceaudit.rolls.values import plain_numbers
 from diceaudit.sources.tables.raw import Cells, TextRow
 
@@ -22,6 +22,7 @@ STATISTIC_LABEL = r"(max|min|maximum|minimum|median|mode|st\.? ?d(ev)?|sd|varian
 ROW_COUNT = r"\(?[0-9,]+ (rows?|rolls?|records?)\b"
 DITTOS = frozenset(['"', '""', "''", "”", "“", "„", "″", "〃", '-"-', "ditto", "Ditto", "do."])
 """Each stands for the cell above."""
+_DITTOS = pa.array(list(DITTOS))
 _PROBED_ROWS = 500
 
 
@@ -37,12 +38,12 @@ def written_and_stray(
 ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     """Which rows are not blank, and which of those may be stray, judged by their first cell."""
     filled = [is_filled(column) for column in cells.columns]
-    count = np.add.reduce(filled, dtype=np.int32)
+    count = sum(filled, np.zeros(len(cells.lines), np.int16))
     stray = np.zeros(len(count), np.bool_)
     unled = count > 0
     for position, (column, here) in enumerate(zip(cells.columns, filled, strict=True)):
-        if pa.types.is_string(column.type):  # Whoever writes dittos begins at once.
-            stray[:_PROBED_ROWS] |= flags(pc.is_in(column[:_PROBED_ROWS], pa.array(list(DITTOS))))
+        if is_text(column):  # Whoever writes dittos begins at once.
+            stray[:_PROBED_ROWS] |= flags(pc.is_in(as_text(column[:_PROBED_ROWS]), _DITTOS))
         leads, unled = unled & here, unled & ~here
         if leads.any() and plain_numbers(column) is None:
             codes, texts = encoded(column)

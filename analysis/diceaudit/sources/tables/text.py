@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -50,13 +50,22 @@ def is_text(source: Source) -> bool:
     return len(_CONTROL.findall(start)) <= len(start) // 100 and not start.startswith("%PDF")
 
 
-def blocks(source: Source, quoted: bool = False) -> Iterator[tuple[int, bytes]]:
+def _line_feeds(block: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+
+
+def blocks(
+    source: Source,
+    quoted: bool = False,
+    size: int = 0,
+    line_feeds: Callable[[bytes], int] = _line_feeds,
+) -> Iterator[tuple[int, bytes]]:
     """Each block with the number of its first line. Only the last may lack its line feed.
 
     With `quoted`, a block does not end inside a cell that runs over several lines.
     """
     line, rest = 1, b""
-    for chunk, last in _utf8_chunks(source):
+    for chunk, last in _utf8_chunks(source, size or BLOCK_BYTES):
         data = rest + chunk
         held = b""
         if b"\r" in data:
@@ -68,14 +77,14 @@ def blocks(source: Source, quoted: bool = False) -> Iterator[tuple[int, bytes]]:
         block, rest = data[:end], data[end:] + held
         if block:
             yield line, _mended(block.rstrip(b"\x1a") if last else block)
-            line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+            line += line_feeds(block)
 
 
-def _utf8_chunks(source: Source) -> Iterator[tuple[bytes, bool]]:
+def _utf8_chunks(source: Source, usual_size: int) -> Iterator[tuple[bytes, bool]]:
     encoding = encoding_of(source.head)
     wide = encoding.startswith(("UTF-16", "UTF-32"))
     decoder = codecs.getincrementaldecoder(encoding)()
-    size = min(_FIRST_BLOCK_BYTES, BLOCK_BYTES)
+    size = min(_FIRST_BLOCK_BYTES, usual_size)
     with source.path.open("rb") as stream:
         while True:
             # Ending on a line's end saves copying each block twice to mend the join.
@@ -84,7 +93,7 @@ def _utf8_chunks(source: Source) -> Iterator[tuple[bytes, bool]]:
             size += len(stream.readline(_USUAL_LINE_BYTES))
             stream.seek(start)
             chunk = stream.read(size)
-            last, size = not stream.peek(1), BLOCK_BYTES
+            last, size = not stream.peek(1), usual_size
             try:
                 yield decoder.decode(chunk, last).encode() if wide else chunk, last
             except UnicodeError as error:
