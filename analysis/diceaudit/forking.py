@@ -9,12 +9,12 @@ from multiprocessing.connection import Connection, Pipe
 
 @contextmanager
 def forked(work: Callable[[Connection], object]) -> Iterator[Connection]:
-    """Runs `work` in a copy of this process, and gives the end of a pipe that it can send to.
+    """Runs `work` in a copy of this process, with a pipe between the two.
 
-    The copy ends with its work, or when it sends and the block is over or this process dead. The
-    pipe ends early if the copy fails or there can be none: forking is safe only on Linux.
+    The copy ends with its work, or if it uses the pipe once the block is over or this process dead.
+    The pipe ends early if the copy fails or there can be none: forking is safe only on Linux.
     """
-    (ours, theirs), copy = Pipe(duplex=False), None
+    (ours, theirs), copy = Pipe(), None
     with suppress(OSError):
         copy = os.fork() if sys.platform == "linux" else None
     if copy == 0:

@@ -13,6 +13,7 @@ from diceaudit.machine import MachineError, machine_faults
 from diceaudit.pipeline import credentials
 from diceaudit.pipeline.compiling import on_compiling
 from diceaudit.pipeline.garbage import collect_seldom
+from diceaudit.pipeline.precompiling import precompiling
 from diceaudit.pipeline.run_folder import COMPILING, REFUSAL, Run
 from diceaudit.rules.catalogue import knowing
 from diceaudit.rules.own.loading import load_file
@@ -95,6 +96,8 @@ def main(step: str, name: str, threads: str = "1", *arguments: str) -> int:
         with machine_faults(), ExitStack() as stack:
             if step in _COMPILED:
                 stack.enter_context(on_compiling((run.folder / COMPILING).touch))
+            if (step, *arguments) == ("score", "0") and run.inputs().workers > 1:
+                stack.enter_context(precompiling())
             perform(step, run, int(threads), *arguments)
     except InputError as error:
         (run.folder / REFUSAL).write_text(str(error), errors="backslashreplace")
