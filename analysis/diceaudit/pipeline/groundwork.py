@@ -31,7 +31,7 @@ PIECES: dict[str, tuple[str | Callable[[], None], ...]] = {
     # Arrow and DuckDB import pandas on first use, so every job needs it.
     "survey": ("pandas", "diceaudit.pipeline.jobs", "diceaudit.pipeline.survey", _read_inputs),
     "read": ("diceaudit.pipeline.read",),
-    "merge": ("diceaudit.pipeline.merge",),
+    "merge": ("diceaudit.pipeline.merge", "pyarrow.acero"),
     "score": ("scipy.special", "diceaudit.pipeline.score", "numba.np.arraymath", _start_numba),
     "save": ("diceaudit.pipeline.save", "pyarrow.dataset"),
     "analyse": ("diceaudit.pipeline.analyse",),
