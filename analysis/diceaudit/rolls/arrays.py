@@ -135,11 +135,16 @@ class Rolls:
 
     def has(self, name: str) -> NDArray[np.bool_]:
         """Which games fill the column."""
-        return np.array(self.games[name].is_valid().to_numpy(), np.bool_)
+        column = self.games[name]
+        if column.null_count in (0, len(column)):
+            return np.full(len(column), not column.null_count)
+        return np.array(column.is_valid().to_numpy(), np.bool_)
 
     def per_game(self, name: str, missing: Any = None) -> NDArray[Any]:
         column = self.games[name]
-        return np.array((column if missing is None else column.fill_null(missing)).to_numpy())
+        if missing is not None and column.null_count:
+            column = column.fill_null(missing)
+        return np.array(column.to_numpy())
 
     def per_roll(self, by_game: NDArray[Any]) -> NDArray[Any]:
         return np.repeat(by_game, self.lengths)

@@ -214,13 +214,15 @@ def _shortened(seconds: NDArray[Any], lengths: NDArray[Any]) -> tuple[NDArray[An
 
 def byte_runs(column: pa.Array | pa.ChunkedArray) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
     """The bytes of a binary column end to end, and the size of each value."""
+    if column.null_count == len(column):
+        return np.empty(0, np.uint8), np.zeros(len(column), np.int64)
+    if isinstance(column, pa.ChunkedArray) and column.num_chunks == 1:
+        column = column.chunk(0)
     column = column.cast(pa.large_binary())
     if column.null_count:
         column = column.fill_null(b"")
     if isinstance(column, pa.ChunkedArray):
         column = column.combine_chunks()
-    if not len(column):
-        return np.empty(0, np.uint8), np.empty(0, np.int64)
     _, ends, data = column.buffers()
     bounds = np.frombuffer(ends, np.int64)[column.offset : column.offset + len(column) + 1]
     return np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]].copy(), np.diff(bounds)

@@ -252,8 +252,10 @@ def _replay(
             state[cell] = initial_state[cell]
         dealt[:] = 0
         known, next_index, unbroken = True, 1, 0
-        for roll in range(offsets[game], offsets[game + 1]):
-            index, seat, outcome = int(indexes[roll]), max(0, int(seats[roll]) - 1), outcomes[roll]
+        # Unsigned indexes spare the tests for negative ones.
+        for roll in range(np.uint64(offsets[game]), np.uint64(offsets[game + 1])):
+            index, seat = int(indexes[roll]), max(0, int(seats[roll]) - 1)
+            outcome = np.uint16(outcomes[roll])
             if not memoryless and (index != next_index or (needs_seats and not seats[roll])):
                 if lookback < 0:
                     break
@@ -267,7 +269,7 @@ def _replay(
                 for cell in range(len(state)):
                     state[cell] = initial_state[cell]
                 for back in range(draw, 0, -1):
-                    advance(parameters, state, seat, outcomes[roll - min(back, lookback)])
+                    advance(parameters, state, seat, outcomes[np.int64(roll) - min(back, lookback)])
                 known, dealt[0] = True, 0
 
             weigh(parameters, state, seat, weights)
@@ -280,14 +282,14 @@ def _replay(
                     chances[roll, other] = weights[other] * scale
             likelihood = weights[outcome] * scale
 
-            deck, pair = seat if per_seat else 0, pairs[roll]
+            deck, pair = np.uint64(seat if per_seat else 0), np.uint16(pairs[roll])
             if draw:
                 if dealt[deck] == 0:
                     pairs_dealt[deck, :] = 0
                     outcomes_dealt[deck, :] = 0
                 places[roll] = dealt[deck]
                 dealt[deck] = dealt[deck] + 1 if dealt[deck] + 1 < draw else 0
-            if pair >= 0 and likelihood > 0:
+            if pairs[roll] >= 0 and likelihood > 0:
                 alike = copies * ways[outcome] - outcomes_dealt[deck, outcome]
                 held = copies * ways_of_pairs[kinds[roll], pair]
                 likelihood *= max(0, held - pairs_dealt[deck, pair]) / alike
@@ -299,4 +301,4 @@ def _replay(
             status[roll] = SCORED if likelihood > 0 else IMPOSSIBLE
             if likelihood == 0 and not past_impossible:
                 break
-            advance(parameters, state, seat, outcome)
+            advance(parameters, state, seat, outcomes[roll])

@@ -99,7 +99,7 @@ class Batch:
         """Each roll's row on the day axis, or -1 if it is not scored."""
         return np.where(self.replay.status == SCORED, self.rolls.per_roll(self.game_days), -1)
 
-    @property
+    @cached_property
     def day_bounds(self) -> Whole:
         """Where each day's rolls start, and lastly where they all end."""
         return self.rolls.offsets[np.searchsorted(self.game_days, np.arange(self.day_count + 1))]
@@ -150,9 +150,8 @@ class Batch:
     def doubles(self) -> Doubles | None:
         if self.pair_forecasts is None:
             return None
-        chances = self.pair_forecasts.units[:, :: self.rule.dice.sides + 1]
         came = self.rolls.die1 == self.rolls.die2
-        return Doubles(self.replay.pairs >= 0, came, np.einsum("rp->r", chances).astype(np.int64))
+        return Doubles(self.replay.pairs >= 0, came, self.pair_forecasts.double_units)
 
     def earlier(self, values: Integers, lag: int) -> Whole:
         """Each roll's value from `lag` rolls before, or `NO_CONTEXT`."""
@@ -180,6 +179,9 @@ class Batch:
         table = np.zeros((self.day_count, context_count, 2, 2), np.int64)
         contexts = np.asarray(contexts, np.int64)
         _add_events(table, self.roll_days, contexts, hits, np.asarray(units, np.int64))
+        table[:, :, EXPECTED, 0] = (
+            UNIT * table[:, :, OBSERVED].sum(axis=2) - table[:, :, EXPECTED, 1]
+        )
         return table
 
     def match_table(
@@ -188,9 +190,10 @@ class Batch:
         """The event that each roll equals its guess, wherever there is one."""
         outcomes = self.replay.outcomes if outcomes is None else outcomes
         units = self.units if units is None else units
-        return self.event_table(
-            np.minimum(guesses, 0), 1, outcomes == guesses, units_of(units, guesses)
-        )
+        table = np.zeros((self.day_count, 1, 2, 2), np.int64)
+        outcomes = np.asarray(outcomes, np.int16)
+        _add_matches(table, self.day_bounds, self.roll_days, guesses, outcomes, units)
+        return table
 
     def per_day(self, by_game: Integers | NDArray[np.bool_]) -> Whole:
         sums = np.zeros(self.day_count, np.int64)
@@ -231,16 +234,16 @@ def units_of(units: Units, outcomes: Whole) -> Whole:
     """Each roll's forecast of one outcome; anything where that is negative."""
     chosen = np.empty(len(outcomes), np.int64)
     for roll in range(len(outcomes)):
-        chosen[roll] = units[roll, max(outcomes[roll], 0)]
+        chosen[roll] = units[roll, np.uint64(max(outcomes[roll], 0))]
     return chosen
 
 
 @njit(cache=True, nogil=True)
 def _earlier(values: Integers, depth: Whole, lag: int) -> Whole:
     earlier = np.full(len(values), NO_CONTEXT, np.int64)
-    for roll in range(lag, len(values)):
-        if depth[roll] >= lag:
-            earlier[roll] = values[roll - lag]
+    for roll in range(len(values) - lag):
+        value, later = values[roll], np.uint64(roll + lag)
+        earlier[later] = value if depth[later] >= lag else NO_CONTEXT
     return earlier
 
 
@@ -259,12 +262,27 @@ def _add_rows(table: Whole, days: Whole, contexts: Whole, outcomes: Integers, un
 
 
 @njit(cache=True, nogil=True)
+def _add_matches(
+    table: Whole, bounds: Whole, days: Whole, guesses: Whole, outcomes: Integers, units: Units
+) -> None:
+    for day in range(len(table)):
+        trials = hits = due = 0
+        for roll in range(np.uint64(bounds[day]), np.uint64(bounds[day + 1])):
+            counts = (days[roll] >= 0) & (guesses[roll] >= 0)
+            trials += counts
+            hits += counts & (outcomes[roll] == guesses[roll])
+            due += counts * units[roll, np.uint64(max(guesses[roll], 0))]
+        table[day, 0, OBSERVED, 0], table[day, 0, OBSERVED, 1] = trials - hits, hits
+        table[day, 0, EXPECTED, 0], table[day, 0, EXPECTED, 1] = trials * UNIT - due, due
+
+
+@njit(cache=True, nogil=True)
 def _add_events(
     table: Whole, days: Whole, contexts: Whole, hits: NDArray[np.bool_], units: Whole
 ) -> None:
+    """Leaves out the forecast of a miss."""
     for roll in range(len(days)):
         day, context = days[roll], contexts[roll]
         if day >= 0 and context >= 0:
-            table[day, context, OBSERVED, int(hits[roll])] += 1
-            table[day, context, EXPECTED, 0] += UNIT - units[roll]
-            table[day, context, EXPECTED, 1] += units[roll]
+            table[np.uint64(day), np.uint64(context), OBSERVED, np.uint64(hits[roll])] += 1
+            table[np.uint64(day), np.uint64(context), EXPECTED, 1] += units[roll]

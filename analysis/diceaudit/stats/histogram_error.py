@@ -46,8 +46,11 @@ def _add_errors(
     for game in range(len(slots)):
         if slots[game] < 0:
             continue
-        slot, start, length = slots[game], offsets[game], offsets[game + 1] - offsets[game]
-        for row, window in enumerate(windows):
+        # Unsigned indexes spare the tests for negative ones.
+        slot, own = np.uint64(slots[game]), outcomes[offsets[game] : offsets[game + 1]]
+        length = len(own)
+        for row in range(len(windows)):
+            window = windows[row]
             if window > length:
                 continue
             distance, overall, scale = 0, 0, 0.5 / window
@@ -55,11 +58,11 @@ def _add_errors(
                 surplus[outcome] = -window * shares[outcome]
                 distance += window * shares[outcome]
             for roll in range(length):
-                came = outcomes[start + roll]
+                came = np.uint64(own[roll])
                 distance += abs(surplus[came] + UNIT) - abs(surplus[came])
                 surplus[came] += UNIT
                 if roll >= window:
-                    went = outcomes[start + roll - window]
+                    went = np.uint64(own[np.uint64(roll - window)])
                     distance += abs(surplus[went] - UNIT) - abs(surplus[went])
                     surplus[went] -= UNIT
                 if roll + 1 >= window:
@@ -73,7 +76,7 @@ def _add_errors(
 
         surplus[:] = 0
         for roll in range(length):
-            surplus[outcomes[start + roll]] += UNIT
+            surplus[np.uint64(own[roll])] += UNIT
             if roll < LAST_ROLL or roll + 1 == length:
                 distance = 0
                 for outcome in range(len(shares)):

@@ -31,6 +31,7 @@ class PairForecasts(NamedTuple):
     returning_units: Whole
     successors: Whole
     """What followed the last pair, the last time that it came."""
+    double_units: Whole
 
 
 class Doubles(NamedTuple):
@@ -55,6 +56,7 @@ def forecast_pairs(
             replay.places,
             seats if deck and deck.per_seat else np.zeros_like(seats),
             dice.pair_outcomes,
+            dice.sides,
             total_ways(dice),
             pair_ways(dice),
             deck.copies if deck else 1,
@@ -72,10 +74,11 @@ def _forecast_pairs(
     places: Integers,
     owners: Integers,
     pair_outcomes: Whole,
+    sides: int,
     ways: Floats,
     ways_of_pairs: Integers,
     copies: int,
-) -> tuple[Units, Whole, Units, Whole, Whole, Whole, Whole, Whole]:
+) -> tuple[Units, Whole, Units, Whole, Whole, Whole, Whole, Whole, Whole]:
     rolls, count, width = len(pairs), len(pair_outcomes), ways.shape[1]
     units, rank_units = np.zeros((rolls, count), np.int32), np.zeros((rolls, count), np.int32)
     ranks = np.full(rolls, NO_CONTEXT, np.int64)
@@ -84,8 +87,9 @@ def _forecast_pairs(
     left, alike = np.zeros((MAX_SEATS + 1, count), np.int32), np.zeros((MAX_SEATS + 1, width))
     seen_at, followed_by = np.zeros(count, np.int32), np.zeros(count, np.int64)
     dealt_before, each = np.zeros(count, np.int32), np.zeros(width, np.int32)
-    has_deck_before = False
-    for roll in range(rolls):
+    double_units, has_deck_before = np.zeros(rolls, np.int64), False
+    # Unsigned indexes spare the tests for negative ones.
+    for roll in range(np.uint64(rolls)):
         pair, before, place, owner = pairs[roll], depth[roll], places[roll], owners[roll]
         if pair < 0:
             continue
@@ -105,8 +109,7 @@ def _forecast_pairs(
             for outcome in range(width):
                 share = chances[roll, outcome] / max(alike[owner, outcome], 1.0)
                 each[outcome] = np.int32(share * UNIT + 0.5)
-            # Unsigned indexes spare the tests for negative ones.
-            row, slot = np.uint64(roll), np.uint64(0)
+            row, slot = roll, np.uint64(0)
             for other in range(count):
                 unit = each[np.uint64(pair_outcomes[other])] * left[owner, other]
                 units[row, other] = rank_units[row, slot] = unit
@@ -118,6 +121,10 @@ def _forecast_pairs(
                 rank = np.int32(rank + ((np.int32(other) < drawn) & (left[owner, other] > 0)))
                 lately = np.int32(lately + (unit if seen_at[other] >= oldest else np.int32(0)))
                 again = np.int32(again + (unit & -dealt_before[other]))
+            doubles = 0
+            for face in range(sides):
+                doubles += units[roll, np.uint64(face * (sides + 1))]
+            double_units[roll] = doubles
             ranks[roll] = rank if kind == ORDERED else NO_CONTEXT
             if before:
                 recent[roll], recent_units[roll] = before - seen_at[pair] <= RECENT_ROLLS, lately
@@ -129,4 +136,14 @@ def _forecast_pairs(
         seen_at[pair] = before
         if before:
             followed_by[pairs[roll - 1]] = pair
-    return units, ranks, rank_units, recent, recent_units, returning, returning_units, successors
+    return (
+        units,
+        ranks,
+        rank_units,
+        recent,
+        recent_units,
+        returning,
+        returning_units,
+        successors,
+        double_units,
+    )

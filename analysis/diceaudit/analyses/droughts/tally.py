@@ -26,7 +26,7 @@ def tally_absence(batch: Batch) -> Tallies:
         batch.replay.outcomes,
         batch.units,
         batch.rule.target,
-        _BIN_OF,
+        _BIN_OF.astype(np.uint64),
     )
     return {"absence": absence, "standing": standing}
 
@@ -49,32 +49,36 @@ def _add_absences(
     target: Floats,
     bin_of: Integers,
 ) -> None:
-    width, longest = len(target), len(bin_of) - 1
-    bins = absence.shape[3] // width
-    seen_at, counts = np.zeros(width, np.int64), np.zeros(width)
-    for roll in range(len(days)):
-        day, before, rolled = days[roll], depth[roll], outcomes[roll]
+    # Flat arrays and unsigned indexes spare the tests for negative ones.
+    width, longest = np.uint64(len(target)), np.uint64(len(bin_of) - 1)
+    size, cells, chances = np.uint64(absence.shape[3]), absence.ravel(), units.ravel()
+    bins = size // width
+    seen_at, counts = np.zeros(len(target), np.uint64), np.zeros(len(target))
+    for roll in range(np.uint64(len(days))):
+        day, before, rolled = days[roll], np.uint64(depth[roll]), np.uint64(outcomes[roll])
         if before == 0:
             seen_at[:] = 0
             counts[:] = 0
         elif day >= 0:
+            observed, forecast, rolls = np.uint64(2 * day) * size, roll * width, float(depth[roll])
+            for outcome in range(width):
+                away = bin_of[min(before - seen_at[outcome], longest)]
+                cells[observed + size + outcome * bins + away] += chances[forecast + outcome]
+            cells[observed + rolled * bins + bin_of[min(before - seen_at[rolled], longest)]] += 1
             behind = level = ahead = 0
             for outcome in range(width):
-                away = np.uint64(min(before - seen_at[outcome], longest))
-                unit = units[np.uint64(roll), outcome]
-                absence[np.uint64(day), 0, EXPECTED, np.uint64(outcome * bins + bin_of[away])] += (
-                    unit
+                unit, surplus = (
+                    chances[forecast + outcome],
+                    counts[outcome] - rolls * target[outcome],
                 )
-                surplus = counts[outcome] - before * target[outcome]
                 behind += unit * (surplus <= -1)
                 ahead += unit * (surplus >= 1)
                 level += unit
-            standing[day, 0, EXPECTED, BEHIND] += behind
-            standing[day, 0, EXPECTED, LEVEL] += level - behind - ahead
-            standing[day, 0, EXPECTED, AHEAD] += ahead
-            cell = rolled * bins + bin_of[min(before - seen_at[rolled], longest)]
-            absence[day, 0, OBSERVED, cell] += 1
-            surplus = counts[rolled] - before * target[rolled]
-            standing[day, 0, OBSERVED, LEVEL + (surplus >= 1) - (surplus <= -1)] += 1
-        seen_at[rolled] = before + 1
+            row = np.uint64(day)
+            standing[row, 0, EXPECTED, BEHIND] += behind
+            standing[row, 0, EXPECTED, LEVEL] += level - behind - ahead
+            standing[row, 0, EXPECTED, AHEAD] += ahead
+            surplus = counts[rolled] - rolls * target[rolled]
+            standing[row, 0, OBSERVED, LEVEL + (surplus >= 1) - (surplus <= -1)] += 1
+        seen_at[rolled] = before + np.uint64(1)
         counts[rolled] += 1

@@ -22,7 +22,7 @@ def tally_order(batch: Batch) -> Tallies:
     last = batch.earlier(outcomes, 1)
     tallies = {}
     for lag in LAGS:
-        earlier = batch.earlier(outcomes, lag)
+        earlier = batch.earlier(outcomes, lag) if lag > 1 else last
         if fits(batch.width, batch.width):
             tallies[f"lag{lag}"] = batch.table(earlier, batch.width)
         else:
@@ -43,9 +43,9 @@ def tally_order(batch: Batch) -> Tallies:
     tallies["run"] = batch.event_table(runs, LONGEST_RUN, outcomes == last, repeat_units)
 
     # Context 0 follows several low totals running, and 1 several high ones.
-    sides = sides_of(batch.rule.dice)[outcomes]
-    swinging = (_run_lengths(sides, batch.depth) >= SWING_ROLLS) & (np.roll(sides, 1) != 0)
-    tallies["swing"] = batch.table(np.where(swinging, np.roll(sides, 1) > 0, NO_CONTEXT), 2)
+    sides = sides_of(batch.rule.dice).astype(np.int16).take(outcomes)
+    swing = np.roll(sides, 1) * (_run_lengths(sides, batch.depth) >= SWING_ROLLS)
+    tallies["swing"] = batch.table((swing > 0) + NO_CONTEXT * (swing == 0), 2)
 
     if draw > 1:
         tallies["across"] = batch.match_table(np.where(batch.replay.places == 0, last, NO_CONTEXT))
@@ -99,9 +99,10 @@ def _own_last(
     own_last, latest = np.full(len(seats), NO_CONTEXT, np.int64), np.empty(MAX_SPEAKERS, np.int64)
     for game in range(len(ordered)):
         latest[:] = NO_CONTEXT
-        for roll in range(offsets[game], offsets[game + 1]):
+        for roll in range(np.uint64(offsets[game]), np.uint64(offsets[game + 1])):
             if ordered[game] and seats[roll] >= 0:
-                own_last[roll], latest[seats[roll]] = latest[seats[roll]], outcomes[roll]
+                seat = np.uint64(seats[roll])
+                own_last[roll], latest[seat] = latest[seat], outcomes[roll]
     return own_last
 
 
@@ -128,8 +129,9 @@ def _add_echoes(
 def _run_lengths(values: Integers, depth: Whole) -> Whole:
     """How many equal values running end on the roll before each one."""
     runs = np.zeros(len(values), np.int64)
+    run = 0
     for roll in range(1, len(values)):
-        if depth[roll]:
-            goes_on = depth[roll] > 1 and values[roll - 1] == values[roll - 2]
-            runs[roll] = runs[roll - 1] + 1 if goes_on else 1
+        # Arithmetic, as a branch on the dice cannot be foreseen.
+        goes_on = (depth[roll] > 1) & (values[roll - 1] == values[max(roll - 2, 0)])
+        runs[roll] = run = run * goes_on + (depth[roll] > 0)
     return runs
