@@ -21,6 +21,7 @@ def drought_counts(
     """
     counts = np.zeros((slot_count, width, 3, LONGEST + 1), np.int64)
     _add_droughts(counts, outcomes, offsets, slots, draw)
+    counts[..., 0] = 0
     return counts
 
 
@@ -29,12 +30,17 @@ def reshuffles_inside(start: int, length: int, draw: int) -> int:
     return (start + length - 1) // draw - start // draw
 
 
-@njit(cache=True, nogil=True)
 def longest_droughts(outcomes: Integers, offsets: Whole, width: int) -> tuple[Whole, Whole]:
     """Each game's longest drought of each outcome: its length, and its start counted from 0."""
-    games = len(offsets) - 1
-    lengths, starts = np.zeros((games, width), np.int64), np.zeros((games, width), np.int64)
-    since = np.zeros(width, np.int64)
+    lengths, starts = (np.zeros((len(offsets) - 1, width), np.int64) for _ in range(2))
+    _note_longest(lengths, starts, outcomes, offsets)
+    return lengths, starts
+
+
+@njit(cache=True, nogil=True)
+def _note_longest(lengths: Whole, starts: Whole, outcomes: Integers, offsets: Whole) -> None:
+    games, width = lengths.shape
+    since = np.empty(width, np.int64)
     for game in range(games):
         since[:] = 0
         rolls = offsets[game + 1] - offsets[game]
@@ -47,14 +53,13 @@ def longest_droughts(outcomes: Integers, offsets: Whole, width: int) -> tuple[Wh
             if rolls - since[outcome] > lengths[game, outcome]:
                 lengths[game, outcome] = rolls - since[outcome]
                 starts[game, outcome] = since[outcome]
-    return lengths, starts
 
 
 @njit(cache=True, nogil=True)
 def _add_droughts(
     counts: Whole, outcomes: Integers, offsets: Whole, slots: Whole, draw: int
 ) -> None:
-    since = np.zeros(counts.shape[1], np.int64)
+    since = np.empty(counts.shape[1], np.int64)
     for game in range(len(slots)):
         if slots[game] < 0:
             continue
@@ -71,4 +76,3 @@ def _add_droughts(
             length = min(rolls - since[outcome], LONGEST)
             counts[slot, outcome, int(since[outcome] < deck_start), length] += 1
             counts[slot, outcome, STILL_OPEN, length] += 1
-    counts[:, :, :, 0] = 0

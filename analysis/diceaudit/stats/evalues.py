@@ -74,8 +74,10 @@ def mix_over_starts(log_factors: Floats, prior: Floats) -> Floats:
 
     Each bet's stake joins on every start day, so a late fault is not diluted by the days before.
     """
-    days = len(log_factors)
-    return _mix(log_factors, prior, start_weights(days), np.log(unspent_weights(days)))
+    days, checks, bets = log_factors.shape
+    log_wealth, stakes = np.empty((days, checks)), np.zeros((checks, bets))
+    _mix(log_wealth, stakes, np.zeros(checks), log_factors, prior, start_weights(days))
+    return np.logaddexp(log_wealth, np.log(unspent_weights(days))[:, None])
 
 
 def log_windows(log_factors: Floats, prior: Floats) -> Floats:
@@ -84,11 +86,16 @@ def log_windows(log_factors: Floats, prior: Floats) -> Floats:
 
 
 @njit(cache=True, nogil=True)
-def _mix(log_factors: Floats, prior: Floats, starts: Floats, log_unspent: Floats) -> Floats:
+def _mix(
+    paths: Floats,
+    stakes: Floats,
+    scales: Floats,
+    log_factors: Floats,
+    prior: Floats,
+    starts: Floats,
+) -> None:
+    """A check's wealth is exp(scale) times its stakes, which are kept near one."""
     days, checks, bets = log_factors.shape
-    paths = np.empty((days, checks))
-    # A check's wealth is exp(scale) times its stakes, which are kept near one.
-    stakes, scales = np.zeros((checks, bets)), np.zeros(checks)
     for day in range(days):
         for check in range(checks):
             joining = starts[day] * math.exp(-scales[check])
@@ -107,13 +114,14 @@ def _mix(log_factors: Floats, prior: Floats, starts: Floats, log_unspent: Floats
             for bet in range(bets):
                 stakes[check, bet] *= keep
             scales[check] = log_wealth if keep else 0.0
-            paths[day, check] = np.logaddexp(log_wealth, log_unspent[day])
-    return paths
+            paths[day, check] = log_wealth
 
 
 def omnibus_log_evidence(observed: Floats, expected: Floats) -> Floats:
     """Log e of each row of cells, each cell's rate mixed over a gamma prior of mean one."""
-    return _omnibus(observed, expected, CONCENTRATIONS, np.log(_CONCENTRATION_PRIOR))
+    evidence = np.zeros(len(observed))
+    _omnibus(evidence, observed, expected, CONCENTRATIONS, np.log(_CONCENTRATION_PRIOR))
+    return evidence
 
 
 def omnibus_path(observed: Floats, expected: Floats) -> Floats:
@@ -141,8 +149,10 @@ def omnibus_path(observed: Floats, expected: Floats) -> Floats:
 
 
 @njit(cache=True, nogil=True)
-def _omnibus(observed: Floats, expected: Floats, shapes: Floats, log_prior: Floats) -> Floats:
-    evidence, live = np.zeros(len(observed)), np.empty(observed.shape[1], np.int64)
+def _omnibus(
+    evidence: Floats, observed: Floats, expected: Floats, shapes: Floats, log_prior: Floats
+) -> None:
+    live = np.empty(observed.shape[1], np.int64)
     for row in range(len(observed)):
         count, due = 0, 0.0
         for cell in range(len(live)):
@@ -166,4 +176,3 @@ def _omnibus(observed: Floats, expected: Floats, shapes: Floats, log_prior: Floa
             if log_e < best - 8:
                 break
         evidence[row] = total
-    return evidence

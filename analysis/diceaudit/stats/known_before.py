@@ -57,7 +57,9 @@ def known_column(batch: Batch, name: str) -> pa.Array:
 def waits(batch: Batch) -> Whole:
     """The seconds since the roll before, or -1."""
     rolls = batch.rolls
-    return _waits(rolls.offsets, rolls.seconds.astype(np.int64), batch.follows_on, UNKNOWN_SECOND)
+    seconds, found = rolls.seconds.astype(np.int64), np.full(len(rolls.seconds), -1, np.int64)
+    _note_waits(found, rolls.offsets, seconds, batch.follows_on, UNKNOWN_SECOND)
+    return found
 
 
 def _where(known: NDArray[np.bool_], values: NDArray[Any]) -> pa.Array:
@@ -79,8 +81,7 @@ def _table_sizes(rolls: Rolls) -> Whole:
 
 
 @njit(cache=True, nogil=True)
-def _waits(offsets: Whole, seconds: Whole, depth: Whole, unknown: int) -> Whole:
-    found = np.full(len(seconds), -1, np.int64)
+def _note_waits(found: Whole, offsets: Whole, seconds: Whole, depth: Whole, unknown: int) -> None:
     for game in range(len(offsets) - 1):
         # A game whose rolls all share a time is stored without times. So waits count only once
         # the clock has moved, or else the game's future would choose which of them are bet on.
@@ -94,4 +95,3 @@ def _waits(offsets: Whole, seconds: Whole, depth: Whole, unknown: int) -> Whole:
             # An unknown time before this one is the greatest of all, and so is passed over too.
             if moved and depth[roll] and now >= seconds[roll - 1]:
                 found[roll] = now - seconds[roll - 1]
-    return found

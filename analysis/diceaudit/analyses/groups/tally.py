@@ -115,7 +115,7 @@ class _Rollers:
 def high_chances(units: Units, sides: Whole) -> Whole:
     """In `UNIT`s, each roll's chance of being high, given that it is high or low."""
     rolls, width = units.shape
-    chances = np.zeros(rolls, np.int64)
+    chances = np.empty(rolls, np.int64)
     for roll in range(rolls):
         low = high = 0
         for outcome in range(width):
@@ -136,7 +136,8 @@ def _events_by_row(
     sides: Whole,
     seven: int,
 ) -> Whole:
-    sums = np.zeros((count, 6), np.int64)
+    sums = np.empty((count, 6), np.int64)
+    sums[:] = 0
     for roll in range(len(rows)):
         row, side = rows[roll], sides[outcomes[roll]]
         if row >= 0 and days[roll] >= 0:

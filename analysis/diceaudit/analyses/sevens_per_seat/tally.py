@@ -26,7 +26,12 @@ def tally_seats(batch: Batch) -> Tallies:
     if not (rolls.has("seats") & ~rolls.per_game("seatless")).any():
         return {}
     seats = batch.seats
-    known_sizes, last_seven, seven_share = _histories(
+    known_sizes = np.zeros(len(seats), np.int64)
+    last_seven, seven_share = np.full((2, len(seats)), NO_CONTEXT, np.int64)
+    _note_histories(
+        known_sizes,
+        last_seven,
+        seven_share,
         rolls.offsets,
         rolls.per_game("players"),
         np.flatnonzero(rolls.per_game("ordered")),
@@ -58,17 +63,17 @@ def tally_seats(batch: Batch) -> Tallies:
 
 
 @njit(cache=True, nogil=True)
-def _histories(
+def _note_histories(
+    known_sizes: Whole,
+    last_seven: Whole,
+    seven_share: Whole,
     offsets: Whole,
     stated_sizes: Integers,
     ordered_games: Whole,
     seats: Whole,
     outcomes: Integers,
-) -> tuple[Whole, Whole, Whole]:
-    known_sizes = np.zeros(len(seats), np.int64)
-    last_seven = np.full(len(seats), NO_CONTEXT, np.int64)
-    seven_share = last_seven.copy()
-    rolled, sevens = np.zeros(MAX_SEATS, np.int64), np.zeros(MAX_SEATS, np.int64)
+) -> None:
+    rolled, sevens = np.empty(MAX_SEATS, np.int64), np.empty(MAX_SEATS, np.int64)
     for game in ordered_games:
         rolled[:] = 0
         sevens[:] = 0
@@ -90,7 +95,6 @@ def _histories(
             if outcomes[roll] == SEVEN:
                 sevens[seat] += 1
                 all_sevens, seven_seat = all_sevens + 1, seat
-    return known_sizes, last_seven, seven_share
 
 
 def tally_lopsided(batch: Batch) -> Tallies:

@@ -10,6 +10,7 @@ import math
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from diceaudit.rules.base import Floats
@@ -34,7 +35,7 @@ STINT_ROLLS, STINTS_STAKE = 500, 0.2
 """Part of a player's stake starts afresh after so many rolls, so a late fault is not diluted."""
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@register_jitable(error_model="numpy")
 def _ceiling(cells: Floats, first: int, stop: int) -> float:
     """No factors can earn more than this on those cells. It needs no logarithms."""
     nats = 0.0
@@ -44,13 +45,13 @@ def _ceiling(cells: Floats, first: int, stop: int) -> float:
     return nats
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@register_jitable(error_model="numpy")
 def _earned(hits: float, due: float, shape: float) -> float:
     rise = math.lgamma(shape + hits) - math.lgamma(shape) if hits > 0 else 0.0
     return rise + shape * math.log(shape) - (shape + hits) * math.log(shape + due) + due
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@register_jitable(error_model="numpy")
 def _leaning(cells: Floats, quarters: Whole) -> float:
     """Log e, by the bound of `evalues.rate_log_factors`."""
     log_e = -np.inf
@@ -73,7 +74,8 @@ def log_evidence(cells: Floats, bands: Whole, least: float) -> float:
     totals, pairs = _ceiling(cells, 0, width), _ceiling(cells, width, width + PAIR_CELLS)
     if max(totals, pairs) < least + _PRICE:
         return -np.inf
-    pooled = np.zeros((2, 3))
+    pooled = np.empty((2, 3))
+    pooled[:] = 0.0
     for cell in range(width):
         pooled[0, thirds[cell]] += cells[0, cell]
         pooled[1, thirds[cell]] += cells[1, cell]
@@ -89,7 +91,9 @@ def log_evidence(cells: Floats, bands: Whole, least: float) -> float:
             bets[width + 1] += _earned(pooled[0, third], pooled[1, third], shape)
         for cell in range(width, width + PAIR_CELLS):
             bets[width + 2] += _earned(cells[0, cell], cells[1, cell], shape)
-        top, wealth = bets.max(), 0.0
+        top, wealth = -np.inf, 0.0
+        for bet in range(len(bets)):
+            top = max(top, bets[bet])
         for cell in range(width):
             wealth += ONE_TOTAL / width * math.exp(bets[cell] - top)
         for bet, stake in enumerate((EVERY_TOTAL, THIRDS, DOUBLES)):
@@ -132,7 +136,6 @@ def spread_of_each(cells: Stored) -> Whole:
     return found
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
 def follow(
     offsets: Whole,
     days: Whole,
@@ -155,6 +158,24 @@ def follow(
     """
     values, since = np.full(len(days), -np.inf), np.zeros(len(days), np.int64)
     until = np.full(len(days), -1, np.int64)
+    _follow(values, since, until, offsets, days, cells, bands, least, stint_stakes, sums, stints)
+    return values, since, until
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _follow(
+    values: Floats,
+    since: Whole,
+    until: Whole,
+    offsets: Whole,
+    days: Whole,
+    cells: Stored,
+    bands: Whole,
+    least: Floats,
+    stint_stakes: Floats,
+    sums: Floats,
+    stints: Whole,
+) -> None:
     log_whole = math.log1p(-STINTS_STAKE) if len(stint_stakes) else 0.0
     for subject in range(len(least)):
         first, stop = offsets[subject], offsets[subject + 1]
@@ -175,11 +196,12 @@ def follow(
                 lately = log_stake + log_evidence(stint, bands, least[subject] - log_stake)
                 if lately > value:
                     value, since[row] = lately, stint_start
-            values[row] = value
-            if stint[0, : bands.shape[1]].sum() >= STINT_ROLLS:
+            values[row], rolls = value, 0.0
+            for cell in range(bands.shape[1]):
+                rolls += stint[0, cell]
+            if rolls >= STINT_ROLLS:
                 stint[:] = 0.0
                 stints[subject], stint_start = stints[subject] + 1, row + 1
-    return values, since, until
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

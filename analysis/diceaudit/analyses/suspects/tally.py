@@ -95,7 +95,8 @@ def _add_cells(
     width = units.shape[1]
     for game in range(len(games)):
         named = firsts[game + 1] - firsts[game]
-        own = np.zeros((1 + named, 2, width + PAIR_CELLS), np.int64)  # Row 0 is nobody's.
+        own = np.empty((1 + named, 2, width + PAIR_CELLS), np.int64)  # Row 0 is nobody's.
+        own[:] = 0
         for roll in range(offsets[game], offsets[game + 1]):
             if roll_days[roll] < 0:
                 continue

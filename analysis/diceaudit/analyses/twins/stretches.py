@@ -123,8 +123,8 @@ def _keys(
     spans: Whole,
     by_die: NDArray[np.bool_],
 ) -> tuple[Whole, NDArray[np.int32]]:
-    keys, ends = np.empty(2 * len(symbols), np.int64), np.zeros(len(offsets), np.int32)
-    count = 0
+    keys, ends = np.empty(2 * len(symbols), np.int64), np.empty(len(offsets), np.int32)
+    count = ends[0] = 0
     for game in range(len(spans)):
         if spans[game]:
             first, stream, steps = offsets[game], symbols[offsets[game] : offsets[game + 1]], 1

@@ -154,7 +154,7 @@ def _out_of_turn(
     A repeat after a roll that `earns` one is kept apart: `firsts` has each game's first other slip,
     then its first such repeat, and `counts` its earning rolls, then the repeats that followed.
     """
-    rolls_later = np.zeros(MAX_SEATS + 1, np.bool_)
+    rolls_later = np.empty(MAX_SEATS + 1, np.bool_)
     for game in games:
         rolls_later[:] = False
         first = again = -1
