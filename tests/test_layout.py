@@ -18,4 +18,6 @@ def test_no_class_name_has_two_meanings():
 
 def test_every_analysis_is_in_the_catalogue():
     found = {entry.stem for entry in (PACKAGE / "analyses").glob("[a-z]*")}
-    assert found - {"catalogue", "common", "registry", "scoring"} == set(ANALYSIS_MODULES)
+    assert found - {"catalogue", "common", "registry", "scoring", "summarising"} == set(
+        ANALYSIS_MODULES
+    )
