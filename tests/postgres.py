@@ -7,6 +7,7 @@ import signal
 import subprocess
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -34,6 +35,12 @@ def _programs():
 
 @pytest.fixture(scope="session")
 def postgres():
+    with running_server() as server:
+        yield server
+
+
+@contextmanager
+def running_server(*settings):
     programs = _programs()
     # Not pytest's folder, which only its owner may enter, and whose path is long for a socket.
     with tempfile.TemporaryDirectory(prefix="pg-") as folder:
@@ -55,7 +62,7 @@ def postgres():
             "data",
             "-k",
             folder,
-            *(f"--{s}" for s in _SETTINGS),
+            *(f"--{s}" for s in (*_SETTINGS, *settings)),
         ]
         with log.open("w") as said, subprocess.Popen(command, stderr=said, **how) as server:
             try:

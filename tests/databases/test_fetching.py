@@ -1,6 +1,8 @@
 """Which rows a fetch takes, and how it fails."""
 
 import traceback
+from contextlib import nullcontext
+from urllib.parse import quote
 
 import pytest
 from adbc_driver_postgresql import dbapi
@@ -68,7 +70,7 @@ def test_rows_with_no_time_or_a_future_one_hide_nothing(db, fetcher):
 def test_changed_may_be_a_counter_or_an_epoch(db, tmp_path, value, overlap, again):
     for game in (1, 2, 3):
         db.play(game, "NULL")
-    query = f"SELECT game_id, die1, die2, {value} AS stamp FROM rolls"
+    query = f"SELECT game_id, die1, die2, {value} AS stamp FROM rolls ORDER BY id"
     fetcher = Fetcher(tmp_path, query=query, changed="stamp", overlap=overlap)
     assert list(fetcher.rows()[0]) == ["game_id", "die1", "die2"]
     assert fetcher.games() == again
@@ -105,16 +107,46 @@ def test_all_is_read_again_where_the_mark_cannot_be_trusted(pg, postgres, fetche
 
 def test_the_games_column_is_never_guessed(lite, tmp_path):
     lite.play(1, at(1))
-    query = "SELECT game_id AS room, die1, die2, updated_at FROM rolls"
+    query = "SELECT game_id AS room, die1, die2, updated_at FROM rolls ORDER BY id"
     fetcher = Fetcher(tmp_path, query=query)
     fetcher.rows()
-    assert [note[:22] for note in fetcher.got.notes] == [
-        "Every run reads all of",
-        "Its query has no ORDER",
-    ]
+    assert [note[:22] for note in fetcher.got.notes] == ["Every run reads all of"]
     for _ in range(2):
         fetcher.rows(game_id="room+breaks")
     assert not fetcher.got.whole
+
+
+@pytest.mark.parametrize(
+    ("ending", "ordered"),
+    [
+        ("", False),
+        ("ORDER BY game_id; -- ORDER BY id", False),
+        ('ORDER BY r."game_id" DESC LIMIT 99', False),
+        ("ORDER BY 1", False),
+        ("WHERE id = 100", True),
+        ("ORDER BY game_id DESC, id", True),
+        ("order by abs(r.id)", True),
+    ],
+)
+def test_rolls_in_no_certain_order_are_refused(lite, tmp_path, ending, ordered):
+    lite.play(1, at(1))
+    query = f"SELECT game_id, die1, die2 FROM rolls r {ending}"
+    with nullcontext() if ordered else pytest.raises(InputError, match="rolls in order"):
+        assert Fetcher(tmp_path, query=query, changed=None).games() == ["g1"]
+
+
+def test_a_late_row_with_yesterdays_date_is_not_lost(db, tmp_path):
+    fetcher = Fetcher(tmp_path, query=QUERY.replace("updated_at", "date(updated_at) AS updated_at"))
+    db.play(1, at(2))
+    fetcher.games()
+    db.play(2, at(1))
+    assert fetcher.games() == ["g1", "g2"]
+
+
+def test_a_question_mark_in_a_password_begins_no_parameters(pg, postgres, tmp_path):
+    pg.run("CREATE ROLE reader LOGIN PASSWORD 'pa?ss'")
+    url = f"postgresql://reader:pa?ss@{quote(postgres.folder, safe='')}/postgres"
+    assert Fetcher(tmp_path, url=url, query="SELECT 7 AS total", changed=None).rows()
 
 
 def test_values_come_as_an_export_would_spell_them(pg, tmp_path):

@@ -91,6 +91,25 @@ def test_a_silent_edit_needs_a_reread_and_a_deletion_needs_pruning(lite, site, c
         site.load(prune=True)
 
 
+@pytest.mark.parametrize(
+    ("columns", "conflicts"),
+    [("id % 100 + 1 AS roll_index", 0), ("seat", 1), ("updated_at AS rolled_at", 0)],
+)
+def test_a_purge_of_a_games_first_rows_loses_no_stored_roll(lite, site, columns, conflicts):
+    query = f"SELECT game_id, die1, die2, 'balanced' AS rule, {columns} FROM rolls ORDER BY id"
+    configured(site, query=query, changed=None)
+    for roll in range(30):
+        lite.play(1, at(1, minute=roll), [roll])
+    site.load()
+    before = site.totals(), site.sums()
+    lite.run("DELETE FROM rolls WHERE id < 110")
+    site.load()
+    assert (site.totals(), site.sums()) == before
+    assert site.ledger().conflicts.count == conflicts
+    site.load(replace=True)
+    assert (len(site.totals()["g1"]), site.ledger().conflicts.count) == (20, 0)
+
+
 def test_a_file_that_disagrees_is_a_conflict_until_it_is_replaced(lite, site):
     site.put("old.csv", "game_id,die1,die2\n" + "g1,1,1\ng1,6,6\n" * 3)
     site.load()

@@ -16,7 +16,7 @@ from diceaudit.pipeline.read import readings_of
 from diceaudit.pipeline.run_folder import ReadOptions, Run, dumps, loads
 from diceaudit.pipeline.survey import Fetched, Task, reading_key
 from diceaudit.sources.databases.fetch import Mark, fetch, label_of
-from diceaudit.sources.databases.result import QUERY_NOTES
+from diceaudit.sources.databases.result import ALL_OF_IT
 from diceaudit.store.sources import StoredSource
 
 
@@ -85,4 +85,4 @@ def _reads_as_before(task: Task, settings: Settings, before: StoredSource | None
         notes = {note for each in readings_of(task, settings) for note in each.notes}
     except InputError:
         return False
-    return before is not None and notes == set(before.notes) - set(QUERY_NOTES)
+    return before is not None and notes == set(before.notes) - {ALL_OF_IT}

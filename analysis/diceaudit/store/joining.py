@@ -15,6 +15,8 @@ Ints = NDArray[np.int64]
 
 SURE_ROLLS = 5
 """So many rolls that agree under one id are no coincidence."""
+_TELLING_ROLLS = 12
+"""Nor are so many, anywhere in a game."""
 
 
 class ContradictionError(Exception):
@@ -58,6 +60,21 @@ def overwrite(held: Game, new: Game, runs_on: bool = False) -> Game:
     keep = (indexes < covered[0]) & (not renumbered)
     keep |= (indexes > covered[-1]) & (runs_on or not new.completed)
     return _combine(new, only(held, keep)) if keep.any() else new
+
+
+def lacks_start(new: Game, held: Game) -> bool:
+    """Whether `new` looks like what is left of `held` once its first rolls have been purged."""
+    if not (held.ordered and new.ordered and len(held.totals) and len(new.totals)):
+        return False
+    if indexes_of(new)[0] > indexes_of(held)[0]:
+        return True
+    theirs, opening = (bytes(np.asarray(game.totals, "u1")) for game in (held, new))
+    opening = opening[:_TELLING_ROLLS]
+    if theirs.startswith(opening) or opening.startswith(theirs):
+        return False
+    if new.started_at and held.started_at and new.started_at > held.started_at:
+        return True
+    return opening in theirs if len(opening) == _TELLING_ROLLS else theirs.endswith(opening)
 
 
 def content(game: Game) -> tuple[Any, ...]:

@@ -13,6 +13,7 @@ from diceaudit.store.joining import (
     column_of,
     indexes_of,
     join,
+    lacks_start,
     overwrite,
     richness,
 )
@@ -71,7 +72,9 @@ def reconcile(
     joins: Sequence[Join] = (),
 ) -> Reconciled:
     """One game from its records, of which the first, the stored one if any, wins a dispute."""
-    if _is_outdated(records, origins):
+    if _is_outdated(records, origins) and (
+        replacing or not lacks_start(records[1].game, records[0].game)
+    ):
         result = reconcile(records[1:], origins, replacing)
         result.replaced = not _extends(result.record.game, records[0].game)
         return result

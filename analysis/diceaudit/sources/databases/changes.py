@@ -13,6 +13,7 @@ from diceaudit.sources.databases.result import QueryResult, quoted
 OVERLAP_SECONDS = 2 * 3600
 """A slow transaction, and a local clock that goes back an hour besides."""
 OVERLAP_COUNTS = 10_000
+_DAY_SECONDS = 86_400
 _EPOCH_UNITS = (1, 10**3, 10**6, 10**9)
 _YEAR_2001, _EPOCH = 10**9, datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -69,8 +70,8 @@ class ChangedColumn:
             return Decimal(
                 str(self._overlap)
             ).normalize()  # 5.0 would not use an index of integers.
-        if self.is_time:
-            return Decimal(OVERLAP_SECONDS)
+        if self.is_time:  # Midnight may stand for a date, and a late row then bears the one before.
+            return Decimal(OVERLAP_SECONDS if mark % _DAY_SECONDS else _DAY_SECONDS)
         unit = max((each for each in _EPOCH_UNITS if mark >= _YEAR_2001 * each), default=0)
         return Decimal(max(OVERLAP_COUNTS, OVERLAP_SECONDS * unit))
 

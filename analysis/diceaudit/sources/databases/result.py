@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
-from itertools import compress
 from pathlib import Path
 
 import pyarrow as pa
@@ -17,11 +16,8 @@ from diceaudit.sources.databases.address import SQLITE
 from diceaudit.sources.databases.snapshot import DatabaseSnapshot
 from diceaudit.sources.guess.headers import ANY_ID, NAMES, SERIAL, VAGUE_INDEXES
 
-_ALL_OF_IT = "Every run reads all of it, as `changed` needs a column called game_id."
-_ANY_ORDER = (
-    "Its query has no ORDER BY, index, id or time, so the rolls may come in any order. Add one."
-)
-QUERY_NOTES = (_ALL_OF_IT, _ANY_ORDER)
+ALL_OF_IT = "Every run reads all of it, as `changed` needs a column called game_id."
+_ORDER_BY = re.compile(r"(?i)\border\s+by\s+([^,)]+?)(?:\s+(?:asc|desc))?\s*(,|\)|limit\b)")
 
 
 class QueryResult:
@@ -42,9 +38,12 @@ class QueryResult:
         self.changed = self._changed_column(database.changed) if database.changed else None
         self.game = _game_column(names, columns.get("game_id"))
         self._wanted = [n for n in names if n != self.changed or _may_have_role(n, columns)]
-        ordered = re.search(r"(?i)\border\s+by\b", database.query) or any(map(_may_order, names))
-        due = (self.changed and not self.game, not (ordered or columns))
-        self.notes = tuple(compress(QUERY_NOTES, due))
+        self._is_ordered = (
+            any(map(columns.get, ("roll_index", "rolled_at")))
+            or any(_may_order(f.name) for f in self.schema if not pa.types.is_date(f.type))
+            or self._sorts_within_games()
+        )
+        self.notes = (ALL_OF_IT,) if self.changed and not self.game else ()
 
     def games_where(self, condition: str, most: int) -> list[str]:
         """Their ids, as SQL. A server can push a list into the query, but not a subquery."""
@@ -67,9 +66,29 @@ class QueryResult:
             for batch in stack.enter_context(closing(self.snapshot.batches(query))):
                 if self.game and _has_blanks(batch[self.game]):
                     raise self._without_game()
-                writer = writer or stack.enter_context(pq.ParquetWriter(path, batch.schema))
+                if not self._is_ordered:
+                    self._require_a_row_for_each_game(batch)
+                writer = writer or stack.enter_context(_scratch_writer(path, batch.schema))
                 writer.write_batch(batch)
         return writer is not None
+
+    def _sorts_within_games(self) -> bool:
+        """Whether an ORDER BY names more than the game. A server leaves ties in any order."""
+        query = re.sub(r"--[^\n]*", "", self.table)
+        own = set()
+        if self.game:
+            given = re.findall(rf'(?i)([\w."]+)\s+as\s+"?{re.escape(self.game)}\b', query)
+            own = {*map(_bare, (self.game, *given)), str(self.schema.names.index(self.game) + 1)}
+        return any(end == "," or _bare(key) not in own for key, end in _ORDER_BY.findall(query))
+
+    def _require_a_row_for_each_game(self, batch: pa.RecordBatch) -> None:
+        """Shuffled rolls would look impossible under a rule with memory."""
+        if len(batch) > (len(batch[self.game].unique()) if self.game else 1):
+            raise InputError(
+                f"{self.snapshot.label}: nothing in its query puts a game's rolls in order. Select "
+                "their number or time, as roll_index or rolled_at, or sort them, as in "
+                "ORDER BY game_id, id."
+            )
 
     def _selected(self, name: str) -> str:
         column, kind = quoted(name), self.schema.field(name).type
@@ -104,6 +123,16 @@ class QueryResult:
 
 def quoted(name: str | None) -> str:
     return '"' + str(name).replace('"', '""') + '"'
+
+
+def _bare(column: str) -> str:
+    return column.rpartition(".")[2].strip('"`').lower()
+
+
+def _scratch_writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
+    """The file lives for one run, so speed matters and size little."""
+    texts = [column.name for column in schema if pa.types.is_string(column.type)]
+    return pq.ParquetWriter(path, schema, use_dictionary=texts, write_statistics=False)
 
 
 def _game_column(names: Sequence[str], given: str | None) -> str | None:

@@ -91,7 +91,8 @@ class DatabaseSnapshot:
 
             url = address.target
             if "connect_timeout=" not in url and "PGCONNECT_TIMEOUT" not in os.environ:
-                url += f"{'&' if '?' in url else '?'}connect_timeout={_CONNECT_SECONDS}"
+                has_parameters = re.match(r"postgresql://(?:[^/@]*@)?+.*\?", url)  # Not pa?ss@.
+                url += f"{'&' if has_parameters else '?'}connect_timeout={_CONNECT_SECONDS}"
             return self._attempt(lambda: postgresql.connect(url, autocommit=True), _CHECK_SERVER)
         from adbc_driver_sqlite import dbapi as sqlite
 
