@@ -1,6 +1,7 @@
 """Games on their way between jobs, as Parquet files small enough to hold in memory."""
 
 from collections.abc import Iterable
+from concurrent.futures import Executor, Future
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,12 @@ _TABLES_BEFORE_JOINING = 256
 class PartWriter:
     """Writes `STORED` games with `sign`, for scoring, and `part` and `record`, for merging."""
 
-    def __init__(self, stem: Path, sign: int = 1, shard: int = 0) -> None:
+    def __init__(
+        self, stem: Path, sign: int = 1, shard: int = 0, background: Executor | None = None
+    ) -> None:
+        """With `background`, each part is written while the next is gathered."""
+        self._background = background
+        self._writing: Future[int] | None = None
         self._stem, self._sign, self._first = stem, sign, shard * PARTS_PER_SHARD
         self._parts: list[Part] = []
         self._waiting: list[pa.Table] = []
@@ -43,7 +49,12 @@ class PartWriter:
     def finish(self) -> list[Part]:
         if self._waiting:
             self._write()
+        self._wait()
         return self._parts
+
+    def _wait(self) -> None:
+        if self._writing:
+            self._writing.result()
 
     def _write(self) -> None:
         games, number = pa.concat_tables(self._waiting), self._first + len(self._parts)
@@ -55,7 +66,13 @@ class PartWriter:
         ]:
             games = games.append_column(name, pa.array(values))
         path = f"{self._stem}-{number}.parquet"
-        write_batches(Path(path), games.schema, [games])
+        self._wait()
+        if self._background:
+            self._writing = self._background.submit(
+                write_batches, Path(path), games.schema, [games]
+            )
+        else:
+            write_batches(Path(path), games.schema, [games])
         self._parts.append(Part(path, number, len(games), pc.sum(games["rolls"]).as_py()))
 
 

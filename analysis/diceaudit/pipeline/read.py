@@ -3,7 +3,7 @@
 import traceback
 from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -39,13 +39,13 @@ def read(run: Run, number: int, threads: int = 1) -> None:
         pq.ParquetWriter(result.problems, PROBLEMS) as problems,
         ThreadPoolExecutor(1) as background,
     ):
-        sink = _Sink(run, number, shard, settings, problems)
+        sink = _Sink(run, number, shard, settings, problems, background)
         for task in shard.tasks:
             hashing = None if task.source.sha256 else background.submit(content_hash, task.path)
             source, inspections = _read_source(task, settings, threads, sink)
             result.sources.append(replace(source, sha256=hashing.result()) if hashing else source)
             result.inspections += inspections
-    result.parts = sink.finish()
+        result.parts = sink.finish()
     run.save(f"read/{number}", result)
 
 
@@ -59,10 +59,11 @@ class _Sink:
         shard: ReadShard,
         settings: Settings,
         problems: pq.ParquetWriter,
+        background: Executor,
     ) -> None:
         self._run, self._job, self._forgotten = run, f"read-{number}", shard.forgotten
         self._settings, self._problems = settings, problems
-        self._writer = PartWriter(run.folder / "read/part", shard=number)
+        self._writer = PartWriter(run.folder / "read/part", shard=number, background=background)
         self._waiting: list[tuple[pa.Table, int, str | None]] = []
         self._games = self._passed_on = 0
 

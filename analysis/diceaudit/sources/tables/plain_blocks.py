@@ -33,17 +33,18 @@ def plain_columns(block: bytes, mark: str, width: int) -> list[pa.Array] | None:
     rows = line_feeds(block)
     if width > MOST_COLUMNS or rows * width > len(block):
         return None
-    words = np.ndarray(len(block) - _WORD + 1, "<u8", block, strides=(1,))
     codes, cuts = np.empty((width, rows), np.int32), np.empty((width, 2 * rows), np.int32)
     slots, found = np.zeros((width << _SLOT_BITS, 4), np.uint64), np.zeros(width, np.uint64)
-    if not _split(data, words, ord(mark), slots, codes, cuts, found):
+    if not _split(data, _words(block), ord(mark), slots, codes, cuts, found):
         return None
     columns = []
     for own_codes, own_cuts, count in zip(codes, cuts, found.tolist(), strict=True):
-        texts = _between(block, own_cuts[: 2 * count])
+        ends = own_cuts[: 2 * count].reshape(count, 2)
+        repeats = count <= rows / 2  # Times do not.
+        texts = _between(block, ends if repeats else ends.take(own_codes, axis=0))
         if not trimmed(texts).equals(texts):
             return None
-        columns.append(_column(own_codes, texts))
+        columns.append(_coded(own_codes, texts) if repeats else texts)
     return columns
 
 
@@ -52,16 +53,22 @@ def line_feeds(block: bytes) -> int:
     return _count_line_feeds(np.frombuffer(block, np.uint8, whole)) + block.count(b"\n", whole)
 
 
-def _between(block: bytes, cuts: Places) -> pa.Array:
-    """Every other piece of the block."""
-    buffers = [None, pa.py_buffer(cuts), pa.py_buffer(block)]
-    pieces = pa.Array.from_buffers(pa.string(), len(cuts) - 1, buffers)
-    return pc.take(pieces, np.arange(0, len(cuts), 2, dtype=np.int32), boundscheck=False)
+def _between(block: bytes, ends: Places) -> pa.Array:
+    """The text between each pair of places."""
+    offsets = np.zeros(len(ends) + 1, np.int32)
+    np.cumsum(ends[:, 1] - ends[:, 0], out=offsets[1:])
+    text = np.empty(offsets[-1] + _WORD, np.uint8)
+    _gather(np.frombuffer(block, np.uint8), _words(block), ends, text, _words(text))
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(text[:-_WORD])]
+    return pa.Array.from_buffers(pa.string(), len(ends), buffers)
 
 
-def _column(codes: Places, texts: pa.Array) -> pa.Array:
-    if len(texts) > len(codes) / 2:  # As with times.
-        return texts if len(texts) == len(codes) else texts.take(codes)
+def _words(data: Any) -> NDArray[np.uint64]:
+    """The eight bytes from each place."""
+    return np.ndarray(len(data) - _WORD + 1, "<u8", data, strides=(1,))
+
+
+def _coded(codes: Places, texts: pa.Array) -> pa.Array:
     distinct = pc.dictionary_encode(texts)
     merged = len(distinct.dictionary) < len(texts)
     # A view would keep every column's codes alive.
@@ -97,6 +104,27 @@ def _count_line_feeds(data: NDArray[np.uint8]) -> int:
 
 
 @njit(cache=True, nogil=True)
+def _gather(
+    data: NDArray[np.uint8],
+    words: NDArray[np.uint64],
+    ends: Places,
+    text: NDArray[np.uint8],
+    text_words: NDArray[np.uint64],
+) -> None:
+    """Copies a word at a time, so `text` needs one to spare."""
+    filled = np.uint64(0)
+    for cell in range(len(ends)):
+        start, size = np.uint64(ends[cell, 0]), np.uint64(ends[cell, 1] - ends[cell, 0])
+        if ends[cell, 1] <= len(words):
+            for at in range(np.uint64(0), size, np.uint64(_WORD)):
+                text_words[filled + np.uint64(at)] = words[start + np.uint64(at)]
+        else:
+            for at in range(size):
+                text[filled + np.uint64(at)] = data[start + np.uint64(at)]
+        filled += size
+
+
+@njit(cache=True, nogil=True)
 def _split(
     data: NDArray[np.uint8],
     words: NDArray[np.uint64],
@@ -108,9 +136,8 @@ def _split(
 ) -> bool:
     """Gives each cell the code of a recent one in its column that is the same, or a new code.
 
-    `words` has the eight bytes from each place in `data`. For each column, `found` counts the
-    codes and `cuts` has both ends of their text. A slot remembers one cell's size, last word,
-    start and code. Returns whether the cells fill `codes` exactly.
+    For each column, `found` counts the codes and `cuts` has both ends of their text. A slot
+    remembers one cell's size, last word, start and code. Returns whether the cells fill `codes`.
     """
     # Unsigned indexes spare the tests for negative ones.
     zero, one, eight, stretch = np.uint64(0), np.uint64(1), np.uint64(_WORD), np.uint64(_STRETCH)
