@@ -1,6 +1,6 @@
 """Puts scored games into the store, and keeps the summaries of its large cohorts up to date."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +11,9 @@ from diceaudit.analyses.common.summary import BEFORE_ALL_DAYS, Change
 from diceaudit.analyses.registry import ROW_TABLES, SUMMARIES
 from diceaudit.config import Settings
 from diceaudit.rules import parse_rule
-from diceaudit.stats.sums import Sums
+from diceaudit.stats.sums import Sums, Whole
 from diceaudit.store.cohort import CohortGames, stored_rules
-from diceaudit.store.scores import NewScores, read_sums
+from diceaudit.store.scores import NewScores, RowChange, all_as_added, read_sums
 from diceaudit.store.summaries import (
     closed_day,
     drop_summaries,
@@ -37,12 +37,14 @@ def add_scores(connection: DuckDBPyConnection, folders: Iterable[Path], settings
     for games in summarised_cohorts(connection):
         if games not in large:
             drop_summaries(games)
-    for games, sums in large.items():
-        if change := _change(games, sums, scores):
-            for summary in SUMMARIES:
-                summary.update(change)
-            note_closed_day(games, change.closing)
+    closed_days = {games: closed_day(games) for games in large}
+    for games, closed in closed_days.items():
+        touched = scores.days(games)
+        if closed is not None and len(touched):
+            _update(games, large[games], touched, scores.change_of, closed)
     scores.add_rows()
+    for games in (games for games, closed in closed_days.items() if closed is None):
+        _update(games, large[games], large[games].days, all_as_added, BEFORE_ALL_DAYS)
 
 
 def _large_cohorts(
@@ -56,16 +58,13 @@ def _large_cohorts(
                 yield CohortGames(connection, rule, epoch.first, epoch.last), inside
 
 
-def _change(games: CohortGames, sums: Sums, scores: NewScores) -> Change | None:
-    rule, closed = parse_rule(games.rule), closed_day(games)
+def _update(
+    games: CohortGames, sums: Sums, touched: Whole, rows: Callable[[str], RowChange], closed: int
+) -> None:
     still_open = np.cumsum(sums["games"][::-1]) < OPEN_SHARE * sums["games"].sum()
-    closing = int(sums.days[: -max(OPEN_DAYS, 1 + still_open.sum())].max(initial=BEFORE_ALL_DAYS))
-    if closed is None:
-        rows = scores.all_as_added
-        return Change(rule, games, sums.days, sums.days, rows, BEFORE_ALL_DAYS, closing)
-    touched = scores.days(games.rule)
-    touched = touched[(games.first_day <= touched) & (touched <= games.last_day)]
-    if not len(touched):
-        return None
+    closing = int(sums.days[: -max(OPEN_DAYS, 1 + still_open.sum())].max(initial=closed))
     days = np.union1d(sums.days, touched)
-    return Change(rule, games, days, touched, scores.change_of, closed, max(closed, closing))
+    change = Change(parse_rule(games.rule), games, days, touched, rows, closed, closing)
+    for summary in SUMMARIES:
+        summary.update(change)
+    note_closed_day(games, closing)

@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 from diceaudit.errors import InputError
 from diceaudit.store import schema
 
-MEMORY_LIMIT = "600MB"
+MEMORY_LIMIT = "400MB"
 STORAGE_VERSION = "v1.4.0"
 """DuckDB 2 would otherwise write files that the DuckDB of conda-forge cannot open."""
 

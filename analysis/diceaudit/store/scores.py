@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
 from diceaudit.stats.sums import Sums, Whole
+from diceaudit.store.cohort import CohortGames
 from diceaudit.store.connection import view_parquet
 from diceaudit.store.summaries import reset_summaries
 
@@ -116,9 +117,10 @@ class NewScores:
             view_parquet(connection, "retracted", retracted)
             self._shrinking = [name for name, rows in row_tables.items() if belongs_to_games(rows)]
 
-    def days(self, rule: str) -> Whole:
-        """Those on which games were added or taken back."""
-        return np.unique(self._sums_of(rule)["day"].to_numpy()).astype(np.int64)
+    def days(self, games: CohortGames) -> Whole:
+        """Those of the cohort on which games were added or taken back."""
+        days = np.unique(self._sums_of(games.rule)["day"].to_numpy()).astype(np.int64)
+        return days[(games.first_day <= days) & (days <= games.last_day)]
 
     def change_of(self, table: str) -> RowChange:
         added = f"new_{table}" if table in self._growing else _none_of(table)
@@ -127,9 +129,6 @@ class NewScores:
         kept = f"(FROM {table} ANTI JOIN retracted USING (game_id))"
         return RowChange(kept, added, f"(FROM {table} WHERE {self._is_retracted})")
 
-    def all_as_added(self, table: str) -> RowChange:
-        return RowChange(_none_of(table), self.change_of(table).after, _none_of(table))
-
     def add_sums(self) -> None:
         for rule in self._sums["rule"].unique().to_pylist():
             _add_sum_rows(self._connection, rule, self._sums_of(rule))
@@ -137,8 +136,11 @@ class NewScores:
     def add_rows(self) -> None:
         for table in self._shrinking:
             self._connection.execute(f"DELETE FROM {table} WHERE {self._is_retracted}")
+        # To keep their order, DuckDB would write the rows twice and leave the first copy's space.
+        self._connection.execute("SET preserve_insertion_order = false")
         for table in self._growing:
             self._connection.execute(f"INSERT INTO {table} FROM new_{table}")
+        self._connection.execute("RESET preserve_insertion_order")
 
     @property
     def _is_retracted(self) -> str:
@@ -148,6 +150,10 @@ class NewScores:
 
     def _sums_of(self, rule: str) -> pa.Table:
         return self._sums.filter(pc.field("rule") == rule)
+
+
+def all_as_added(table: str) -> RowChange:
+    return RowChange(_none_of(table), table, _none_of(table))
 
 
 def _none_of(table: str) -> str:

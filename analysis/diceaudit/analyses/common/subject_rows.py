@@ -13,7 +13,7 @@ from diceaudit.analyses.common.cohort import CohortData
 from diceaudit.stats.sums import Whole
 from diceaudit.store.cohort import CohortGames
 
-BYTES_AT_ONCE = 100_000_000
+BYTES_AT_ONCE = 64_000_000
 FEW_ROWS = 65_536
 """So many are read without first being counted."""
 

@@ -23,7 +23,7 @@ BEFORE_ALL_DAYS = UNDATED - 1
 
 @dataclass(frozen=True)
 class Change:
-    """What a run does to one cohort. The games have changed already, but not the row tables."""
+    """What a run does to one cohort, whose `games` have changed already."""
 
     rule: Rule
     games: CohortGames

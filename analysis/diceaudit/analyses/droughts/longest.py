@@ -52,7 +52,8 @@ def _contenders(rule: Rule, rolls: Rolls) -> pa.Table:
     rows, outcome = np.nonzero((keys <= np.sort(keys, axis=0)[last][day_of]) & (lengths[kept] > 0))
     rows = kept[rows]
     length, start = lengths[rows, outcome], starts[rows, outcome]
-    numbers = rolls.days[rows], outcome, length, start, rolls.numbers[rolls.offsets[rows] + start]
+    first_roll = start + 1 + rolls.skipped[rolls.offsets[rows] + start]
+    numbers = rolls.days[rows], outcome, length, start, first_roll
     ids, still_open = rolls.games["game_id"].take(rows), start + length == rolls.lengths[rows]
     return pa.table([*numbers, ids, still_open], schema=_ROWS)
 
