@@ -24,6 +24,7 @@ from diceaudit.pipeline.job_server import job_server
 from diceaudit.pipeline.lock import clear_scratch, is_locked, new_run_name, sweep, take_lock
 from diceaudit.pipeline.run_folder import WARNINGS, Changes, Run, RunInputs, RunRequest, loads
 from diceaudit.sources.discover import printable
+from diceaudit.store.copying import begin_copy
 from diceaudit.store.durable import same_files
 from diceaudit.workspace import RUNS
 
@@ -74,6 +75,8 @@ class Launch:
             sweep(Path())
         self._run.folder.mkdir(exist_ok=True)
         self._run.save("inputs", self._inputs)
+        if not self._fresh.store:
+            begin_copy(self._inputs.workspace.store, self._run.folder)
         if "databases" in self._config:
             self._held.enter_context(handed_over(self._inputs.settings.databases))
         if self._workflow.local_exec:

@@ -25,6 +25,8 @@ _FLOAT = r"[0-9]+(\.0+|\.[0-9]+[eE]\+?[0-9]{1,2}|[eE]\+[0-9]{1,2})"
 _RESPELLED = rf"{_FLOAT}|0[0-9]+|[0-9]+[eE][0-9]{{1,2}}"
 """Unlike a float, `007` or `1e3` may be an id in its own right."""
 _ROUNDED = r"[0-9]\.[0-9]+[eE]\+[0-9]+"
+_FROM_A_DIGIT = "game_id >= '0' AND game_id < ':'"
+"""DuckDB can pass over whole blocks by this, but not by a pattern."""
 _FEWEST = 3
 """Shorter games are never taken for one another by their rolls."""
 
@@ -85,10 +87,12 @@ def find_aliases(connection: DuckDBPyConnection) -> bool:
 
     False if there is surely none.
     """
-    connection.execute(_REMEMBERED)
-    if _any(connection, f"regexp_full_match(game_id, '{_RESPELLED}')"):
+    connection.execute(_NO_ALIASES)
+    if count_rows(connection, f"joined WHERE how = '{ALIAS}'"):
+        connection.execute(_REMEMBERED)
+    if _any(connection, f"{_FROM_A_DIGIT} AND regexp_full_match(game_id, '{_RESPELLED}')"):
         connection.execute(_BY_NUMBER)
-    if _any(connection, _MADE_UP):
+    if _any(connection, "named_after_file") or _any(connection, f"{_FROM_A_DIGIT} AND {_MADE_UP}"):
         connection.execute(_BY_ROLLS)
     if not count_rows(connection, "aliases"):
         return False
@@ -116,16 +120,19 @@ SELECT DISTINCT ON (game_id) game_id, source_id, totals FROM named JOIN shortest
 WHERE rolls > least ORDER BY game_id, rolls DESC, source_id DESC
 """
 
+_NO_ALIASES = """
+CREATE TEMP TABLE aliases (game_id VARCHAR, target VARCHAR, doubt INTEGER);
+CREATE TEMP MACRO begin_alike(one, other) AS
+    one[:octet_length(other)] = other[:octet_length(one)];
+"""
+
 # So that a file which has grown, or is read again, is still the game that it was.
 _REMEMBERED = f"""
-CREATE TEMP TABLE aliases AS
+INSERT INTO aliases
 SELECT DISTINCT other_id AS game_id, joined.game_id AS target, 0 AS doubt
 FROM joined JOIN origins ON source = name
     JOIN keys ON keys.source_id = origins.source_id AND keys.game_id = other_id
-WHERE how = '{ALIAS}' AND NOT keys.failed AND other_id NOT IN (SELECT game_id FROM games);
-
-CREATE TEMP MACRO begin_alike(one, other) AS
-    one[:octet_length(other)] = other[:octet_length(one)];
+WHERE how = '{ALIAS}' AND NOT keys.failed AND other_id NOT IN (SELECT game_id FROM games)
 """
 
 _BY_NUMBER = rf"""

@@ -19,6 +19,7 @@ from diceaudit.store.connection import (
     path_literal,
     view_parquet,
 )
+from diceaudit.store.copying import copy_store
 from diceaudit.store.durable import move_into_place
 from diceaudit.store.games import STORED
 
@@ -30,7 +31,7 @@ def revise(store: Path, scratch: Path, compact: bool = False) -> Iterator[DuckDB
     for leftover in scratch.glob("draft.*"):  # From a job that is being tried again.
         shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
     if store.exists():
-        shutil.copyfile(store, draft)
+        copy_store(store, draft)
         if _log_of(store).exists():
             shutil.copyfile(_log_of(store), _log_of(draft))
     with open_store(draft, read_only=False) as connection:

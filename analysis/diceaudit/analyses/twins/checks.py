@@ -14,6 +14,7 @@ import numpy as np
 
 from diceaudit.analyses.common.cohort import CohortData, once_a_cohort
 from diceaudit.analyses.twins.clock import same_second
+from diceaudit.analyses.twins.index import dice_of
 from diceaudit.analyses.twins.search import twin_candidates
 from diceaudit.analyses.twins.stretches import Match, longest_match, symbols
 from diceaudit.rolls.arrays import Rolls
@@ -66,7 +67,7 @@ def measure_stretches(data: CohortData, pairs: list[tuple[str, str]]) -> list[Sh
     if not pairs:
         return []
     rule, sums = data.rule, data.sums
-    rolls = Rolls(data.games.named({game_id for pair in pairs for game_id in pair}))
+    rolls = Rolls(dice_of(data.games, {game_id for pair in pairs for game_id in pair}))
     replayed = replay(rule, rolls, chances=False, past_impossible=True)
     dealt, rows = (
         symbols(replayed),

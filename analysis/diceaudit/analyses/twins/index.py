@@ -1,6 +1,7 @@
 """Keeps the games that share a key with another, by looking up only the keys of new games."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -9,18 +10,41 @@ from numpy.typing import NDArray
 
 from diceaudit.analyses.common.summary import Change, Summary
 from diceaudit.analyses.twins.stretches import STRETCH_KEYS
+from diceaudit.rolls.chosen import random_rolls
+from diceaudit.rolls.games import GAMES
 from diceaudit.stats.sums import Whole
 from diceaudit.store.cohort import CohortGames
 from diceaudit.store.summaries import SummaryTable, closed_day
 
 NEW_KEYS_AT_ONCE = 16_000_000
 _SIEVE_BITS = 26
-_SHARING = SummaryTable("twins", "game_id VARCHAR, day INTEGER, keys BIGINT[]")
+_DICE = {
+    "started_at": "TIMESTAMP_S",
+    "players": "UTINYINT",
+    **dict.fromkeys(("ordered", "starts_midway", "sorted_dice", "seatless"), "BOOLEAN"),
+    **dict.fromkeys(("totals", "die1", "die2", "seats", "indexes", "chosen", "skipped"), "BLOB"),
+}
+"""Copied too, as picking a few thousand games from all over a store reads most of it."""
+_SHARING = SummaryTable(
+    "twins",
+    ", ".join(["game_id VARCHAR, day INTEGER, keys BIGINT[]", *map(" ".join, _DICE.items())]),
+)
 
 
 def key_table(games: CohortGames) -> str:
     """A table that has at least the games that share a key."""
     return "stretch_keys" if closed_day(games) is None else _SHARING.name
+
+
+def dice_of(games: CohortGames, ids: Iterable[str]) -> pa.Table:
+    """What replaying needs of some games that share a key."""
+    table = "games" if closed_day(games) is None else _SHARING.name
+    found = games.query(
+        f"SELECT game_id, {', '.join(_DICE)} FROM {table} "
+        "WHERE {cohort} AND game_id IN (SELECT unnest($ids::VARCHAR[]))",
+        ids=list(ids),
+    ).to_arrow_table()
+    return random_rolls(found.cast(pa.schema(map(GAMES.field, found.column_names))))
 
 
 class TwinIndex(Summary):
@@ -38,9 +62,18 @@ class TwinIndex(Summary):
             older, matched = _holders(games, rows.kept, new)
             shared = np.union1d(matched, new[1:][new[1:] == new[:-1]])
             holders = pa.concat_tables([older, _holders(games, rows.added, shared)[0]])
-            with games.seeing(holders=holders):
-                _SHARING.delete(games, "game_id IN (SELECT game_id FROM holders)")
-            _SHARING.insert(games, holders)
+            if len(holders):
+                _keep(replace(games, only_days=tuple(holders["day"].unique().to_pylist())), holders)
+
+
+def _keep(games: CohortGames, holders: pa.Table) -> None:
+    with games.seeing(holders=holders.select(["game_id", "keys"])):
+        _SHARING.delete(games, "game_id IN (SELECT game_id FROM holders)")
+        games.query(
+            f"""
+            INSERT INTO {_SHARING.name} BY NAME SELECT rule, game_id, day, keys, {", ".join(_DICE)}
+            FROM games JOIN holders USING (game_id) WHERE {{cohort}}"""
+        )
 
 
 def _keys(games: CohortGames, rows: str) -> Iterator[tuple[pa.Table, Whole]]:
