@@ -11,7 +11,7 @@ from diceaudit.rolls.arrays import Rolls
 from diceaudit.rules import parse_rule
 from diceaudit.simulation.scene import Scene
 from diceaudit.stats import watches
-from diceaudit.stats.batch import batches
+from diceaudit.stats.batching import batches
 from diceaudit.stats.sums import Sums, add_sums
 
 SIXES = {"totals": [6]}

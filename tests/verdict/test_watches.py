@@ -21,7 +21,7 @@ from diceaudit.rules.replay import replay
 from diceaudit.simulation.games import simulate_games
 from diceaudit.simulation.scene import Scene
 from diceaudit.sources.export import write_rolls
-from diceaudit.stats.batch import batches
+from diceaudit.stats.batching import batches
 from diceaudit.stats.known_before import known_column
 from diceaudit.stats.watches import EFFECTS
 from diceaudit.verdict.cohorts import stored_cohorts

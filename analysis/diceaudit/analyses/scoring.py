@@ -13,7 +13,8 @@ from diceaudit.analyses.registry import ANALYSES, ROW_TABLES
 from diceaudit.config import Settings
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rules import Rule
-from diceaudit.stats.batch import Tallies, batches
+from diceaudit.stats.batch import Tallies
+from diceaudit.stats.batching import batches
 from diceaudit.stats.sums import Sums, add_sums
 from diceaudit.stats.watches import tally_watches
 
@@ -33,7 +34,7 @@ def score_games(games: pa.Table, rule: Rule, settings: Settings, describe: bool 
     rows = {name: [schema.empty_table()] for name, schema in ROW_TABLES.items()}
 
     def parts() -> Iterator[Sums]:
-        for batch in batches(games, rule, settings):
+        for batch in batches(games, rule, settings, in_pieces=True):
             arrays: Tallies = {}
             for name, tallied in (item for tally in tallies for item in tally(batch).items()):
                 if name in rows:

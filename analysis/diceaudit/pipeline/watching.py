@@ -11,7 +11,7 @@ from diceaudit.rolls.arrays import day_number
 from diceaudit.rolls.side_facts import with_side_facts
 from diceaudit.rules import parse_rule
 from diceaudit.sources.side_table import read_side_table
-from diceaudit.stats.batch import batches
+from diceaudit.stats.batching import batches
 from diceaudit.stats.sums import Sums, add_sums
 from diceaudit.stats.watches import tally_watches
 from diceaudit.store.games import stream_games
@@ -39,7 +39,7 @@ def catch_up_watches(store: DuckDBPyConnection, settings: Settings) -> None:
             parts = [sums[rule]] if rule in sums else []
             parts += [
                 Sums(batch.days, tally_watches(batch))
-                for batch in batches(own, parse_rule(rule), only_new)
+                for batch in batches(own, parse_rule(rule), only_new, in_pieces=True)
             ]
             sums[rule] = add_sums(parts, np.unique(np.concatenate([one.days for one in parts])))
     add_rows(store, "day_sums", to_rows(sums))

@@ -18,6 +18,9 @@ from diceaudit.rules.pairs import NO_DOUBLE, UNORDERED, BackgammonDice, pair_way
 from diceaudit.rules.rounds import Turns, early_and_late
 
 UNSCORED, SCORED, IMPOSSIBLE = 0, 1, 2
+_NEXT_INDEX, _KNOWN, _DEALT, _STATE = 0, 1, 2, 2 + MAX_SEATS
+"""Where the parts of a bookmark begin."""
+_STOPPED = -1
 
 
 class Recorded(Protocol):
@@ -70,12 +73,23 @@ class Replay:
 
 
 def replay(
-    rule: Rule, rolls: Recorded, *, chances: bool = True, past_impossible: bool = False
+    rule: Rule,
+    rolls: Recorded,
+    *,
+    chances: bool = True,
+    past_impossible: bool = False,
+    bookmark: State | None = None,
 ) -> Replay:
-    """With `past_impossible`, scoring goes on after an impossible roll, as diagnosis needs."""
+    """With `past_impossible`, scoring goes on after an impossible roll, as diagnosis needs.
+
+    With a `bookmark`, the rolls are one game's and go on from there. It moves to their end.
+    """
     if house := rule.no_sevens:
-        result = replay(plain := rule.with_no_sevens(None), rolls, past_impossible=past_impossible)
+        plain = rule.with_no_sevens(None)
+        result = replay(plain, rolls, past_impossible=past_impossible, bookmark=bookmark)
         _bar_early_sevens(plain, house, rolls, result, past_impossible)
+        if bookmark is not None and not past_impossible and IMPOSSIBLE in result.status:
+            bookmark[_NEXT_INDEX] = _STOPPED
         return result if chances else replace(result, chances=result.chances[:0].copy())
     opens_apart, rule = rule.after_opening is not None, rule.after_opening or rule
     dice, deck, lookback = rule.dice, rule.deck, rule.lookback_after_reshuffle
@@ -111,6 +125,7 @@ def replay(
             (deck.draw, deck.copies, int(deck.per_seat)) if deck else (0, 1, 0),
             -1 if lookback is None else lookback,
             past_impossible,
+            np.zeros(0, np.int32) if bookmark is None else bookmark,
             result.status,
             result.places,
             result.chances,
@@ -120,6 +135,13 @@ def replay(
         firsts = rolls.offsets[:-1][followed & (np.diff(rolls.offsets) > 0)]
         _open_without_doubles(dice, result, firsts[rolls.indexes[firsts] == 1])
     return result
+
+
+def fresh_bookmark(rule: Rule) -> State:
+    """Before a game's first roll."""
+    followed = rule.with_no_sevens(None)
+    state = (followed.after_opening or followed).initial_state()
+    return np.concatenate([[1, 1], np.zeros(MAX_SEATS), state]).astype(np.int32)
 
 
 @contextmanager
@@ -207,7 +229,8 @@ def _bar_early_sevens(
     unknown = ~(early | late)
     if plain.deck:  # Checks follow a deck from its first card, so the rest of it goes too.
         roll = np.arange(len(status))
-        unknown = np.maximum.accumulate(np.where(unknown, roll, -1)) >= roll - result.places
+        first_card = np.maximum(roll - result.places, 0)  # A piece may begin within a deck.
+        unknown = np.maximum.accumulate(np.where(unknown, roll, -1)) >= first_card
     unscored = unknown & (status != IMPOSSIBLE)
     if not past_impossible:
         unscored |= turns.before(status == IMPOSSIBLE) > 0
@@ -234,6 +257,7 @@ def _replay(
     deck_shape: tuple[int, int, int],
     lookback: int,
     past_impossible: bool,
+    bookmark: State,
     status: Bytes,
     places: Integers,
     chances: Floats,
@@ -252,6 +276,15 @@ def _replay(
             state[cell] = initial_state[cell]
         dealt[:] = 0
         known, next_index, unbroken = True, 1, 0
+        if len(bookmark):
+            known, next_index = bookmark[_KNOWN] > 0, int(np.uint32(bookmark[_NEXT_INDEX]))
+            if bookmark[_NEXT_INDEX] == _STOPPED:
+                break
+            for cell in range(decks):
+                dealt[cell] = bookmark[_DEALT + cell]
+            for cell in range(len(state)):
+                state[cell] = bookmark[_STATE + cell]
+            bookmark[_NEXT_INDEX] = _STOPPED
         # Unsigned indexes spare the tests for negative ones.
         for roll in range(np.uint64(offsets[game]), np.uint64(offsets[game + 1])):
             index, seat = int(indexes[roll]), max(0, int(seats[roll]) - 1)
@@ -302,3 +335,10 @@ def _replay(
             if likelihood == 0 and not past_impossible:
                 break
             advance(parameters, state, seat, outcomes[roll])
+        else:
+            if len(bookmark):
+                bookmark[_NEXT_INDEX], bookmark[_KNOWN] = next_index, known
+                for cell in range(decks):
+                    bookmark[_DEALT + cell] = dealt[cell]
+                for cell in range(len(state)):
+                    bookmark[_STATE + cell] = state[cell]

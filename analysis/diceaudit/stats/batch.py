@@ -5,22 +5,19 @@ scored roll adds one to its outcome in the `OBSERVED` row, and the rule's foreca
 to the `EXPECTED` row. Any set of cells is then a check.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 from numba import njit
 from numpy.typing import NDArray
 
 from diceaudit.config import Settings
 from diceaudit.rolls.arrays import Rolls
-from diceaudit.rolls.chosen import random_rolls
 from diceaudit.rolls.positions import Positions, decode
 from diceaudit.rules import Rule
-from diceaudit.rules.base import Floats
+from diceaudit.rules.base import Floats, State
 from diceaudit.rules.engine import Integers
 from diceaudit.rules.no_sevens import SEVEN as SEVEN
 from diceaudit.rules.replay import SCORED, Replay, replay
@@ -29,10 +26,9 @@ from diceaudit.stats.sums import NO_CONTEXT, UNIT, Units, Whole
 
 OBSERVED, EXPECTED = 0, 1
 MAX_CELLS = 2_500
-ROLLS_PER_BATCH = 32_000
 LONGEST_DESCRIBED = 20_000
 """A longer series is checked like any other, but not described: its reference would be too slow."""
-_USUAL = Settings()
+USUAL = Settings()
 
 Tallies = dict[str, Whole]
 
@@ -50,6 +46,18 @@ def describable(rule: Rule, rolls: Rolls) -> np.ndarray:
     return np.asarray(rolls.whole & rolls.per_game("completed") & sized)
 
 
+class Piece(NamedTuple):
+    """Where a batch lies in the very long game that it is cut from; see `stats.batching`."""
+
+    is_first: bool
+    is_last: bool
+    whole: bool
+    """As in `Rolls.whole`, of all the game."""
+    bookmark: State
+    so_far: dict[str, NDArray[Any]]
+    """These two are shared by the game's pieces."""
+
+
 @dataclass(frozen=True)
 class Batch:
     rule: Rule
@@ -59,9 +67,10 @@ class Batch:
     """Each game's row on the day axis, in rising order."""
     days: Whole
     """The day of each row."""
-    settings: Settings = _USUAL
+    settings: Settings = USUAL
     as_played: Rolls | None = None
     """The same games with their chosen rolls, if they have any."""
+    piece: Piece | None = None
 
     @property
     def day_count(self) -> int:
@@ -69,7 +78,16 @@ class Batch:
 
     @cached_property
     def replay(self) -> Replay:
-        return replay(self.rule, self.rolls)
+        return replay(self.rule, self.rolls, bookmark=self.bookmark)
+
+    @property
+    def bookmark(self) -> State | None:
+        return self.piece.bookmark if self.piece else None
+
+    @property
+    def whole(self) -> NDArray[np.bool_]:
+        """As in `Rolls.whole`, which would take a piece for a game with a gap."""
+        return np.array([self.piece.whole]) if self.piece else self.rolls.whole
 
     @cached_property
     def outcomes(self) -> NDArray[np.int16]:
@@ -88,7 +106,7 @@ class Batch:
     @cached_property
     def described_days(self) -> Whole:
         """Each game's row on the day axis, or -1 if the descriptions do not use it."""
-        return np.where(describable(self.rule, self.rolls), self.game_days, -1)
+        return np.where(describable(self.rule, self.rolls) & (not self.piece), self.game_days, -1)
 
     @property
     def width(self) -> int:
@@ -195,26 +213,21 @@ class Batch:
         _add_matches(table, self.day_bounds, self.roll_days, guesses, outcomes, units)
         return table
 
+    def of_whole_games(self, name: str, sums: NDArray[Any]) -> NDArray[Any]:
+        """For what counts once a game. A game's last piece gets its total, and the others zeros."""
+        if not self.piece:
+            return sums
+        total = self.piece.so_far[name] = self.piece.so_far.get(name, np.zeros_like(sums)) + sums
+        return total if self.piece.is_last else np.zeros_like(total)
+
+    def count_games(self, **which: NDArray[np.bool_]) -> Tallies:
+        """By day. A game counts if any of its pieces does."""
+        return {name: self.per_day(self.of_whole_games(name, one)) for name, one in which.items()}
+
     def per_day(self, by_game: Integers | NDArray[np.bool_]) -> Whole:
         sums = np.zeros(self.day_count, np.int64)
         np.add.at(sums, self.game_days, by_game.astype(np.int64))
         return sums
-
-
-def batches(games: pa.Table, rule: Rule, settings: Settings = _USUAL) -> Iterator[Batch]:
-    """The games replayed in order of day, in batches that fit the processor's cache."""
-    everything = Rolls(games)
-    order = np.argsort(everything.days, kind="stable")
-    games = games.take(order).combine_chunks()
-    starts = np.cumsum(everything.lengths[order]) - everything.lengths[order]
-    cuts = [*np.flatnonzero(np.diff(starts // ROLLS_PER_BATCH, prepend=-1)), len(games)]
-    for start, end in pairwise(cuts):
-        rolls = Rolls(games.slice(start, end - start))
-        days, game_days = np.unique(rolls.days, return_inverse=True)
-        if rolls.has("chosen").any():
-            yield Batch(rule, Rolls(random_rolls(rolls.games)), game_days, days, settings, rolls)
-        else:
-            yield Batch(rule, rolls, game_days, days, settings)
 
 
 def to_units(chances: Floats) -> Units:

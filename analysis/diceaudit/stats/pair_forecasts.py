@@ -88,6 +88,7 @@ def _forecast_pairs(
     seen_at, followed_by = np.zeros(count, np.int32), np.zeros(count, np.int64)
     dealt_before, each = np.zeros(count, np.int32), np.zeros(width, np.int32)
     double_units, has_deck_before = np.zeros(rolls, np.int64), False
+    begun = np.zeros(MAX_SEATS + 1, np.int32)
     # Unsigned indexes spare the tests for negative ones.
     for roll in range(np.uint64(rolls)):
         pair, before, place, owner = pairs[roll], depth[roll], places[roll], owners[roll]
@@ -98,7 +99,9 @@ def _forecast_pairs(
             seen_at[:] = -RECENT_ROLLS - 1
             followed_by[:] = NO_CONTEXT
         if days[roll] >= 0:
-            if place <= 0:
+            # A piece of a game may begin within a deck. Its unseen faces could have been any.
+            if place <= 0 or not begun[owner]:
+                begun[owner] = True
                 has_deck_before = place == 0 and before > 0 and days[roll - 1] >= 0
                 for other in range(count):
                     held = np.int32(copies * ways_of_pairs[kind, other])

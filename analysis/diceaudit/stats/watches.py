@@ -68,7 +68,8 @@ def tally_watches(batch: Batch) -> Tallies:
             met & came & (batch.depth > 0) & (results == np.roll(results, 1)),
             *(scored & np.asarray(column(name).is_valid()) for name in watch.columns),
         ]
-        days = [batch.game_days[np.unique(batch.rolls.game_of[met])]]
+        matched = np.bincount(batch.rolls.game_of[met], minlength=len(batch.game_days))
+        days = [batch.game_days[batch.of_whole_games(coverage_name(watch), matched) > 0]]
         days += [batch.roll_days[which] for which in by_roll]
         tallies[coverage_name(watch)] = np.stack(
             [np.bincount(each, minlength=batch.day_count) for each in days], axis=1

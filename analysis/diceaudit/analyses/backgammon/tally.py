@@ -41,6 +41,7 @@ def tally_sides(batch: Batch) -> dict[str, pa.Table]:
     # In a chouette more than two share a game, and nobody's chance of opening is known.
     for_two = np.maximum(sizes, rolls.table_sizes)[game_of] <= 2
     sums = np.array([*own[:3], *(both - own)[:3], both[3] * for_two, own[3] * for_two], np.int32)
+    sums = batch.of_whole_games("sides", sums)
 
     players = pc.list_flatten(ids)
     kept = sums.any(axis=0) & players.is_valid().to_numpy(zero_copy_only=False)

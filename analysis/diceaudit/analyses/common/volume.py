@@ -20,11 +20,14 @@ def tally_volume(batch: Batch) -> Tallies:
     days = rolls.per_roll(batch.game_days)
     cells = batch.day_count * batch.width
     recorded = np.bincount(days * batch.width + batch.replay.outcomes, minlength=cells)
+    ordered = rolls.per_game("ordered")
     return {
-        "games": batch.per_day(np.ones(len(rolls.lengths), np.int64)),
-        "completed_games": batch.per_day(rolls.per_game("completed")),
-        "unordered_games": batch.per_day(~rolls.per_game("ordered")),
-        "broken_games": batch.per_day(~rolls.whole & rolls.per_game("ordered")),
+        **batch.count_games(
+            games=np.ones_like(ordered),
+            completed_games=rolls.per_game("completed"),
+            unordered_games=~ordered,
+            broken_games=~batch.whole & ordered,
+        ),
         "described_games": batch.per_day(batch.described_days >= 0),
         "recorded": recorded.reshape(batch.day_count, batch.width),
         "unscored": np.bincount(days[status == UNSCORED], minlength=batch.day_count),

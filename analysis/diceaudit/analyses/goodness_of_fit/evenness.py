@@ -27,7 +27,9 @@ def tally_evenness(batch: Batch) -> Tallies:
 
     cells = rolls.game_of * batch.width + batch.replay.outcomes
     counts = np.bincount(cells, minlength=len(counted) * batch.width).reshape(-1, batch.width)
-    counts, sizes, days = counts[counted], rolls.lengths[counted], batch.game_days[counted]
+    counts = batch.of_whole_games("counts", counts)
+    counted &= counts.any(axis=1)
+    counts, sizes, days = counts[counted], counts[counted].sum(axis=1), batch.game_days[counted]
     ratios = []
     for copies in URN_SIZES:
         # Huge urns, as of many dice, are scaled down: their logarithms would lose all precision.

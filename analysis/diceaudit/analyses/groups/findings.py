@@ -18,6 +18,7 @@ from diceaudit.rolls.arrays import Rolls
 from diceaudit.rolls.chosen import random_rolls
 from diceaudit.rolls.facts import WORTH_TESTING, facts_by_roll
 from diceaudit.rolls.games import GAMES
+from diceaudit.rolls.long_games import shortened
 from diceaudit.rolls.side_facts import with_side_facts
 from diceaudit.rules.replay import SCORED, replay
 from diceaudit.rules.totals import sides_of
@@ -192,7 +193,7 @@ def _sample_with_facts(cohort: CohortGames, games: int, *, recorded_only: bool) 
         SELECT game_id FROM games WHERE {{cohort}} {"AND facts IS NOT NULL" * recorded_only}
         ORDER BY md5(game_id) LIMIT $games"""
     sql = f"SELECT {columns} FROM games WHERE {{cohort}} AND game_id IN ({chosen}) ORDER BY game_id"
-    return random_rolls(cohort.query(sql, games=games).to_arrow_table().cast(GAMES))
+    return random_rolls(shortened(cohort.query(sql, games=games).to_arrow_table().cast(GAMES)))
 
 
 def groups_unavailable(data: CohortData) -> dict[str, str]:

@@ -40,6 +40,7 @@ def tally_suspects(batch: Batch) -> dict[str, Whole | pa.Table]:
     doubles = batch.doubles or (nobody, nobody, np.zeros(0, np.int64))
     rolled = batch.roll_days, rolls.rollers, batch.replay.outcomes, batch.units
     _add_cells(days, games, seats, rolls.offsets, firsts, batch.game_days, *rolled, *doubles)
+    games, seats = batch.of_whole_games("cells", games), batch.of_whole_games("seat_cells", seats)
 
     evidence = log_evidence_of_each(games.astype(float), bands_of(batch.rule), KEPT_NATS)
     won = np.flatnonzero(evidence > -np.inf)

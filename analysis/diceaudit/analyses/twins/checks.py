@@ -8,18 +8,23 @@ A stretch shorter than a key is never found, and those lengths hold at least 4/5
 pays for the same bets again on a stream that is out of step by one die, at no cost to the others.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
 
 from diceaudit.analyses.common.cohort import CohortData, once_a_cohort
 from diceaudit.analyses.twins.clock import same_second
 from diceaudit.analyses.twins.index import dice_of
 from diceaudit.analyses.twins.search import twin_candidates
-from diceaudit.analyses.twins.stretches import Match, longest_match, symbols
-from diceaudit.rolls.arrays import Rolls
+from diceaudit.analyses.twins.stretches import Match, Symbols, longest_match, symbols
+from diceaudit.rules import Rule
 from diceaudit.rules.base import Floats
 from diceaudit.rules.replay import replay
+from diceaudit.stats.batching import batches
 from diceaudit.stats.checks import Checks, Rates
 from diceaudit.stats.evalues import rank_weights
 from diceaudit.stats.tables import Counts, event_counts
@@ -67,32 +72,24 @@ def measure_stretches(data: CohortData, pairs: list[tuple[str, str]]) -> list[Sh
     if not pairs:
         return []
     rule, sums = data.rule, data.sums
-    rolls = Rolls(dice_of(data.games, {game_id for pair in pairs for game_id in pair}))
-    replayed = replay(rule, rolls, chances=False, past_impossible=True)
-    dealt, rows = (
-        symbols(replayed),
-        {name: row for row, name in enumerate(rolls.per_game("game_id"))},
-    )
-    # A forbidden roll is reported as such; here it counts for nothing.
-    log_chances = np.log(np.where(replayed.likelihoods > 0, replayed.likelihoods, 1))
+    games = _followed(rule, dice_of(data.games, {game_id for pair in pairs for game_id in pair}))
     games_so_far = np.cumsum(sums["games"])
     strongest: dict[str, SharedStretch] = {}
     for later_id, earlier_id in pairs:
-        later, earlier = (
-            slice(*rolls.offsets[rows[name] :][:2]) for name in (later_id, earlier_id)
-        )
-        source = None if later_id == earlier_id else dealt[earlier]
-        match = longest_match(rule, dealt[later], source)
+        later, earlier = games[later_id], games[earlier_id]
+        match = longest_match(rule, later.symbols, None if later is earlier else earlier.symbols)
         if match is None:
             continue
-        day = int(np.searchsorted(sums.days, rolls.days[rows[later_id]]))
-        log_chance = float(log_chances[later][match.start :][: match.length].sum())
+        day = int(np.searchsorted(sums.days, later.day))
+        # A forbidden roll is reported as such; here it counts for nothing.
+        chances = later.chances[match.start :][: match.length]
+        log_chance = float(np.log(chances[chances > 0]).sum())
         stretch = SharedStretch(
             later_id,
             earlier_id,
             match,
-            int(rolls.numbers[later][match.start]),
-            int(rolls.numbers[earlier][match.earlier_start]),
+            int(later.numbers[match.start]),
+            int(earlier.numbers[match.earlier_start]),
             day,
             log_chance,
             log_stake(match, int(games_so_far[day])) - log_chance,
@@ -100,6 +97,28 @@ def measure_stretches(data: CohortData, pairs: list[tuple[str, str]]) -> list[Sh
         if later_id not in strongest or stretch.log_evidence > strongest[later_id].log_evidence:
             strongest[later_id] = stretch
     return sorted(strongest.values(), key=lambda stretch: (stretch.day, stretch.game_id))
+
+
+class _Followed(NamedTuple):
+    day: int
+    symbols: Symbols
+    chances: Floats
+    numbers: NDArray[np.uint32]
+
+
+def _followed(rule: Rule, games: pa.Table) -> dict[str, _Followed]:
+    parts, days = defaultdict(list), {}
+    for batch in batches(games, rule, in_pieces=True):
+        rolls = batch.rolls
+        replayed = replay(rule, rolls, chances=False, past_impossible=True, bookmark=batch.bookmark)
+        columns = symbols(replayed), replayed.likelihoods, rolls.numbers
+        for row, game_id in enumerate(rolls.per_game("game_id")):
+            own, days[game_id] = slice(*rolls.offsets[row : row + 2]), rolls.days[row]
+            parts[game_id].append([column[own] for column in columns])
+    return {
+        game_id: _Followed(day, *map(np.concatenate, zip(*parts.pop(game_id), strict=True)))
+        for game_id, day in days.items()
+    }
 
 
 def log_stake(match: Match, rank: int) -> float:

@@ -11,6 +11,7 @@ from diceaudit.analyses.common.cohort import CohortData
 from diceaudit.analyses.common.summary import Daily
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rolls.games import UNKNOWN_SECOND
+from diceaudit.rolls.long_games import shortened
 from diceaudit.rules import Rule
 from diceaudit.stats.batch import Batch
 from diceaudit.stats.sums import NO_CONTEXT, Sums
@@ -31,7 +32,7 @@ def same_second(data: CohortData) -> Sums:
 
 def _by_day(rule: Rule, games: CohortGames) -> pa.Table:
     days, cells = list[int](), list[list[int]]()
-    for sums in tally_clock(rule, games.first_timed_games(GAMES_A_DAY)):
+    for sums in tally_clock(rule, shortened(games.first_timed_games(GAMES_A_DAY))):
         days += sums.days.tolist()
         cells += sums["same_second"].reshape(-1, 4).tolist()
     return pa.table(

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from diceaudit.analyses.common.summary import Change, Summary
 from diceaudit.analyses.twins.stretches import STRETCH_KEYS
-from diceaudit.rolls.chosen import random_rolls
 from diceaudit.rolls.games import GAMES
 from diceaudit.stats.sums import Whole
 from diceaudit.store.cohort import CohortGames
@@ -44,7 +43,7 @@ def dice_of(games: CohortGames, ids: Iterable[str]) -> pa.Table:
         "WHERE {cohort} AND game_id IN (SELECT unnest($ids::VARCHAR[]))",
         ids=list(ids),
     ).to_arrow_table()
-    return random_rolls(found.cast(pa.schema(map(GAMES.field, found.column_names))))
+    return found.cast(pa.schema(map(GAMES.field, found.column_names)))
 
 
 class TwinIndex(Summary):

@@ -26,6 +26,9 @@ from diceaudit.stats.sums import Whole
 KEY_BITS = 41
 """Enough that chance matches stay in the hundreds among a million games."""
 WINDOW = 12
+LONGEST_INDEXED, STRIDE = 1_000_000, 8
+"""In a longer game, only every so many rolls can start a match. That is within the `WINDOW`."""
+Symbols = NDArray[np.int16]
 _PAIRS, _UNORDERED = 1000, 2000
 _BASE, _MIXER = 0x1E3779B97F4A7C15, 0x2545F4914F6CDD1D
 STRETCH_KEYS = pa.schema(
@@ -57,15 +60,15 @@ def can_slip(rule: Rule) -> bool:
     return rule.memoryless and rule.dice.has_pairs
 
 
-def symbols(replay: Replay) -> Whole:
+def symbols(replay: Replay) -> Symbols:
     """Pairs where there are faces, else totals, in ranges that do not overlap."""
     pairs = replay.pairs + (
         np.where(replay.unordered, _UNORDERED, _PAIRS) if replay.kinds.any() else _PAIRS
     )
-    return np.where(replay.pairs >= 0, pairs, replay.outcomes + 1).astype(np.int64)
+    return np.where(replay.pairs >= 0, pairs, replay.outcomes + 1).astype(np.int16)
 
 
-def slipped(pairs: Whole, sides: int) -> Whole:
+def slipped(pairs: Symbols, sides: int) -> Symbols:
     """From one game's symbols with faces: each second die, paired with the next first die."""
     first, second = np.divmod(pairs - _PAIRS, sides)
     return np.asarray(second[:-1] * sides + first[1:] + _PAIRS)
@@ -81,19 +84,24 @@ def tally_stretches(batch: Batch) -> dict[str, pa.Table]:
     spans *= rolls.per_game("ordered")
     dealt, offsets = symbols(batch.replay), rolls.offsets
     keys, ends = _keys(dealt, rolls.die1, rolls.die2, offsets, spans, faces & can_slip(rule))
+    if piece := batch.piece:
+        keys = piece.so_far["keys"] = np.concatenate([piece.so_far.get("keys", keys[:0]), keys])
+        if not piece.is_last:
+            return {}
+        ends[1] = len(keys)
     columns = [rolls.games["game_id"], rolls.days, pa.ListArray.from_arrays(ends, keys.copy())]
     return {"stretch_keys": pa.table(columns, schema=STRETCH_KEYS)}
 
 
-def longest_match(rule: Rule, later: Whole, earlier: Whole | None) -> Match | None:
+def longest_match(rule: Rule, later: Symbols, earlier: Symbols | None) -> Match | None:
     """The longest stretch of symbols that `later` shares with `earlier`, or with its own past."""
     itself, source = earlier is None, later if earlier is None else earlier
     faces = bool(min(later[0], source[0]) >= _PAIRS)
     unordered = bool(max(later[0], source[0]) >= _UNORDERED)
-    least = span(rule, faces, unordered)
-    match = Match(*_longest_match(later, source, least, itself))
+    how = span(rule, faces, unordered), itself, STRIDE if len(source) > LONGEST_INDEXED else 1
+    match = Match(*_longest_match(later, source, *how))
     if faces and not unordered and can_slip(rule):
-        other = Match(*_longest_match(later, slipped(source, rule.dice.sides), least, itself))
+        other = Match(*_longest_match(later, slipped(source, rule.dice.sides), *how))
         if other.length > match.length:
             match = other._replace(out_of_step=True)
     return match if match.length else None
@@ -116,7 +124,7 @@ def _hashes(symbols: Integers, span: int) -> Whole:
 
 @njit(cache=True, nogil=True)
 def _keys(
-    symbols: Whole,
+    symbols: Symbols,
     die1: Bytes,
     die2: Bytes,
     offsets: Whole,
@@ -129,7 +137,7 @@ def _keys(
         if spans[game]:
             first, stream, steps = offsets[game], symbols[offsets[game] : offsets[game + 1]], 1
             if by_die[game]:
-                stream, steps = np.empty(2 * len(stream), np.int64), 2
+                stream, steps = np.empty(2 * len(stream), np.int16), 2
                 for roll in range(len(stream) // 2):
                     stream[2 * roll], stream[2 * roll + 1] = die1[first + roll], die2[first + roll]
             hashes, window = _hashes(stream, steps * spans[game]), steps * (WINDOW - 1) + 1
@@ -152,20 +160,25 @@ def _keys(
 
 
 @njit(cache=True, nogil=True)
-def _longest_match(later: Whole, earlier: Whole, span: int, itself: bool) -> tuple[int, int, int]:
-    known, sought = _hashes(earlier, span), _hashes(later, span)
+def _longest_match(
+    later: Symbols, earlier: Symbols, span: int, itself: bool, stride: int
+) -> tuple[int, int, int]:
+    known = _hashes(earlier, span)[::stride].copy()
     order = np.argsort(known, kind="mergesort")
-    found = np.searchsorted(known[order], sought)
+    known, sought = known[order], _hashes(later, span)
     best, start = (0, 0, 0), 0
     while start < len(sought):
-        length = 0
-        if found[start] < len(known):
-            source = order[found[start]]
+        found, length = np.searchsorted(known, sought[start]), 0
+        if found < len(known) and known[found] == sought[start]:
+            source, back = order[found] * stride, 0
             if not itself or source < start:
                 room = min(len(later) - start, len(earlier) - source)
                 while length < room and later[start + length] == earlier[source + length]:
                     length += 1
-                if length >= span and length > best[2]:
-                    best = (start, source, length)
+                room = min(stride - 1, start, source)
+                while back < room and later[start - back - 1] == earlier[source - back - 1]:
+                    back += 1
+                if length >= span and length + back > best[2]:
+                    best = (start - back, source - back, length + back)
         start += max(1, length - span)
     return best

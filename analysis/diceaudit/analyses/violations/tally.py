@@ -50,8 +50,9 @@ def tally_violations(batch: Batch) -> dict[str, Whole | pa.Table]:
 
     overdrawn = np.zeros(len(promised), np.bool_)
     constrained = batch.rule.shared_draw > 0 or batch.rule.no_sevens is not None
-    unfollowed = ~rolls.whole & (rolls.lengths > 0) & constrained
-    unfollowed[rolls.game_of[impossible]] = False
+    unfollowed = ~batch.whole & (rolls.lengths > 0) & constrained
+    struck = rolls.game_of[impossible]
+    unfollowed[struck] = False
     for game in np.flatnonzero(unfollowed).tolist():
         if reason := _why_no_deck_fits(batch, game):
             overdrawn[game] = True
@@ -67,16 +68,20 @@ def tally_violations(batch: Batch) -> dict[str, Whole | pa.Table]:
         }
         for kind, roll, reason in found
     ]
+    slipped = batch.of_whole_games("slipped", wrong >= 0)
+    forbidden = batch.of_whole_games("forbidden", np.bincount(struck, minlength=len(promised)) > 0)
     return {
         "faults": pa.Table.from_pylist(rows, FAULTS),
-        "turns_recorded": batch.per_day(long_enough),
-        "turns_checked": batch.per_day(checked),
-        "turn_faults": batch.per_day(wrong >= 0),
-        "only_rolled_again": batch.per_day((wrong < 0) & (again >= 0)),
-        "rolls_again_by_rule": batch.per_day(by_rule),
+        **batch.count_games(
+            turns_recorded=long_enough, turns_checked=checked, rolls_again_by_rule=by_rule
+        ),
+        "turn_faults": batch.per_day(slipped),
+        "only_rolled_again": batch.per_day(batch.of_whole_games("again", again >= 0) & ~slipped),
         "rolls_earned": batch.per_day(earned),
         "rolls_taken": batch.per_day(taken),
-        "impossible_counts": batch.per_day(overdrawn),
+        "impossible_counts": batch.per_day(
+            batch.of_whole_games("overdrawn", overdrawn) & ~forbidden
+        ),
     }
 
 
@@ -105,6 +110,8 @@ def _why_impossible(batch: Batch, roll: int) -> str:
 
 def _is_first_seven(batch: Batch, roll: int) -> bool:
     """No deck has run out of sevens before a game's first."""
+    if batch.piece and not batch.piece.is_first:
+        return False
     return 7 not in batch.rolls.totals[roll - batch.rolls.rank[roll] : roll]
 
 

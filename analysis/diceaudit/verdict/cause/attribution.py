@@ -38,6 +38,7 @@ from diceaudit.verdict.cause.selection import (
 from diceaudit.verdict.cohorts import JudgedCohort
 from diceaudit.verdict.diagnosis.build import build_diagnosis
 from diceaudit.verdict.diagnosis.leading import leading
+from diceaudit.verdict.shortening import in_full, share_read
 from diceaudit.verdict.unstored import cohort_of
 
 EVERY_DAY = slice(None)
@@ -74,7 +75,7 @@ def _passes_unmarked(data: JudgedCohort) -> JudgedCohort | None:
     if not (rolls.chosen & ~untold).any():
         return None
     played = cohort_of(marked(games, rolls.chosen & untold), data.rule, data.settings)
-    read = min(1, len(games) / data.count("games"))
+    read = share_read(data, games)
     gone = played.evidence.log_peak <= (1 - SHARE_TO_EXPLAIN) * read * data.evidence.log_peak
     return played if played.alarm_row is None and (gone or data.impossible.any()) else None
 
@@ -121,8 +122,8 @@ def _without_strays(data: JudgedCohort, games: pa.Table, mendings: int) -> Attri
     twins = beyond_chance(data, shared_stretches(data)[0])
 
     def strays_among(table: pa.Table) -> Strays | None:
-        sample = DamageSample(data.rule, table)
-        return find_copies(sample, twins) or find_scripted(sample)
+        copies = twins and find_copies(DamageSample(data.rule, in_full(data, table)), twins)
+        return copies or find_scripted(DamageSample(data.rule, table))
 
     if not (strays_among(games) and (strays := strays_among(wider := _to_audit(data)))):
         return None
@@ -171,7 +172,7 @@ def _accounts_for_the_evidence(data: JudgedCohort, sample: DamageSample, best: F
     if best.account.kind is kinds.SORTED_TIES:
         # Rises and falls are only a trace of it. A bad shuffle leaves one too, but can be named.
         return strongest.family in ("order", "position") and not build_diagnosis(data).best
-    read = min(1, len(sample.games) / data.sums["games"][leading(data).days].sum())
+    read = share_read(data, sample.games, leading(data).days)
     return bool(best.gain >= SHARE_TO_EXPLAIN * read * strongest.log_peak)
 
 

@@ -38,7 +38,7 @@ def find_copies(sample: DamageSample, twins: Sequence[Twin]) -> Strays | None:
         if timed[later] and timed[earlier]:
             own = _seconds(sample, later, twin.roll, twin.length)
             shift = own + apart - _seconds(sample, earlier, twin.earlier_roll, twin.length)
-            telling = len(set(np.diff(own))) >= TELLING_WAITS
+            telling = len(np.unique(np.diff(own))) >= TELLING_WAITS
             proven[later] = np.ptp(shift) == 0 and (telling or not (shift[0] or strangers))
             found[later] = proven[later]
         elif later == earlier:

@@ -15,6 +15,7 @@ from diceaudit.rolls.chosen import random_rolls
 from diceaudit.rolls.games import GAMES
 from diceaudit.rules import MAX_SEATS
 from diceaudit.verdict.cohorts import JudgedCohort
+from diceaudit.verdict.shortening import telling_parts
 
 FEWEST_FAULTY = 40
 ROLLS_TO_COUNT_GAPS = 500_000
@@ -41,7 +42,7 @@ def sampled_as_played(
         AND game_id IN (SELECT unnest($ids::VARCHAR[])) ORDER BY md5(game_id)""",
         ids=[*(game_id for (game_id,) in found.fetchall()), *also],
     )
-    return chosen.to_arrow_table().cast(GAMES).combine_chunks()
+    return telling_parts(data, chosen.to_arrow_table().cast(GAMES).combine_chunks())
 
 
 @once_a_cohort

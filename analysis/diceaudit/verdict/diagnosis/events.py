@@ -11,7 +11,8 @@ from diceaudit.rolls.facts import facts_by_roll, settled_afterwards
 from diceaudit.rules import Rule
 from diceaudit.rules.base import Floats
 from diceaudit.rules.totals import as_word, shown_totals
-from diceaudit.stats.batch import SEVEN, Batch, batches
+from diceaudit.stats.batch import SEVEN, Batch
+from diceaudit.stats.batching import batches
 from diceaudit.stats.sums import Sums
 from diceaudit.stats.tables import Mask
 from diceaudit.verdict.diagnosis.likelihood import RivalSample

@@ -18,6 +18,7 @@ from diceaudit.verdict.diagnosis.leading import leading
 from diceaudit.verdict.diagnosis.likelihood import Candidate
 from diceaudit.verdict.diagnosis.ranking import rank_rivals
 from diceaudit.verdict.diagnosis.seeds import seed_candidate
+from diceaudit.verdict.shortening import share_read, telling_parts
 
 WANTED_NATS = 400
 """The sample for rivals is sized to hold about this much of the evidence."""
@@ -37,7 +38,8 @@ def fit_rivals(data: JudgedCohort, days: slice) -> RivalFits:
     lead = leading(data).check
     named = find_suspects(data).suspects.games if carried_by_suspects(data) else []
     games = data.games.named(named[:FEWEST_SAMPLED]) if named else _sample(data, days)
-    read = 1 if named else len(games) / data.sums["games"][days].sum()
+    games = telling_parts(data, games)
+    read = 1 if named else share_read(data, games, days)
     ranking = rank_rivals(data.rule, games, data.settings, read * lead.log_peak if lead else 0)
     rivals, best = ranking.rivals, ranking.best
     # Dice with few outcomes make twins too, so a rival that forecasts the rolls comes first.

@@ -15,7 +15,8 @@ from diceaudit.analyses.scoring import score_games
 from diceaudit.config import Settings
 from diceaudit.rules import Rule
 from diceaudit.rules.replay import Replay, replay
-from diceaudit.stats.batch import Batch, batches
+from diceaudit.stats.batch import Batch
+from diceaudit.stats.batching import batches
 from diceaudit.stats.evidence import Evidence, weigh
 from diceaudit.stats.sums import Sums, add_sums
 from diceaudit.verdict.diagnosis.faces import face_candidates

@@ -11,7 +11,7 @@ from diceaudit.rules import DeckShape, Dice, Rule, parse_rule, rule_name
 from diceaudit.rules.colonist import ColonistBalanced
 from diceaudit.rules.deck import Deck
 from diceaudit.rules.memoryless import Flat, Independent, Rethrown
-from diceaudit.stats.batch import batches
+from diceaudit.stats.batching import batches
 from diceaudit.verdict.diagnosis.early_sevens import house_candidates
 from diceaudit.verdict.diagnosis.likelihood import (
     FITTED_PENALTY,

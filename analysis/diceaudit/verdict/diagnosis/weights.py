@@ -10,7 +10,8 @@ from scipy.sparse import coo_array
 from diceaudit.rules.base import Floats
 from diceaudit.rules.deck import Deck
 from diceaudit.rules.memoryless import Independent
-from diceaudit.stats.batch import Batch, batches
+from diceaudit.stats.batch import Batch
+from diceaudit.stats.batching import batches
 from diceaudit.stats.sums import Sums, Whole
 from diceaudit.stats.tables import Mask
 from diceaudit.verdict.diagnosis.events import Event, Marks, suspect_events
