@@ -1,114 +1,66 @@
-"""Prints the tables of docs/reference/performance.md. Figures are whole commands, with start-up.
-
-This process imports nothing large, as a child's peak memory starts from its parent's.
-"""
+"""Prints the figures of docs/reference/performance.md. Each is a whole command, with start-up."""
 
 import argparse
-import json
-import os
 import shutil
-import subprocess
-import sys
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
-BARE_LOAD = """
-import sys, duckdb
-with duckdb.connect(sys.argv[2], config={"threads": int(sys.argv[3])}) as database:
-    database.execute("CREATE TABLE rolls AS FROM read_csv(?)", [sys.argv[1]])
-"""
+from benchmarks.scale.timing import Bench, Timing, timed
+
+NIGHT_GAMES = 10_000
 SAMPLE_ROWS = 70_000
+Column = dict[str, str]
 
 
-@dataclass(frozen=True)
-class Timing:
-    seconds: float
-    megabytes: float
-    """The peak of the largest process."""
-    output: str
+def roll_table(bench: Bench, shape: str, games: int, repeats: int) -> Column:
+    year, extra = bench.records("year", games, shape), bench.records("night", games, shape)
+    bench.run(f"small-{shape}", NIGHT_GAMES, bench.records("year", NIGHT_GAMES, shape))
+    bench.run(f"young-{shape}", NIGHT_GAMES, bench.records("eve", games, shape))
+    bare, first = bench.bare_load(year).seconds, bench.run(shape, games, year)
+    stores = {f"small-{shape}": NIGHT_GAMES, f"young-{shape}": NIGHT_GAMES, shape: games}
+    # In turn, so that all meet the same machine.
+    turns = [
+        [bench.night(bench.store(name), held + NIGHT_GAMES, extra) for name, held in stores.items()]
+        for _ in range(repeats)
+    ]
+    small, young, large = (median(one.seconds for one in own) for own in zip(*turns, strict=True))
+    idle, ticket = bench.run("night", games + NIGHT_GAMES, extra), bench.ticket("night", extra)
+    peak = max(one.megabytes for one in (first, ticket, *turns[-1]))
+    return {
+        "The CSV; the store": f"{size(year)}; {size(bench.store(shape))}",
+        "DuckDB's bare load": f"{bare:.1f} s",
+        "First run": against(first.seconds, bare),
+        "Adding 10,000 games, against adding them to 10,000": against(large, small),
+        "The same, against the bare load": f"{large / bare:.2f} ×",
+        "The same, against a store of only the last 10,000": against(large, young),
+        "A run with nothing new; `ticket --game`": f"{idle.seconds:.1f} s; {ticket.seconds:.1f} s",
+        "Peak memory": f"{peak:,.0f} MB",
+    }
 
 
-def timed(*arguments: object) -> Timing:
-    print("  python", *(str(each).strip()[:60] for each in arguments), file=sys.stderr, flush=True)
-    started = time.perf_counter()
-    with tempfile.TemporaryFile("w+") as output:
-        process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        seconds = time.perf_counter() - started
-        if process.returncode:
-            sys.exit("That command failed.")
-        output.seek(0)
-        unit = 1e6 if sys.platform == "darwin" else 1e3
-        return Timing(seconds, usage.ru_maxrss / unit, output.read())
+def pandas_script(bench: Bench, games: int) -> Column:
+    script = timed(
+        "-m", "benchmarks.scale.pandas_script", bench.records("year", games), SAMPLE_ROWS
+    )
+    return {"A pandas and SciPy script, scaled": f"{float(script.output) * games:,.0f} s"}
 
 
-class Bench:
-    def __init__(self, inputs: Path, scratch: Path, cores: int) -> None:
-        self.inputs, self.scratch, self.cores = inputs, scratch, cores
-
-    def records(self, kind: str, count: int, suffix: str = ".csv") -> Path:
-        path = self.inputs / f"{kind}-{count}{suffix}"
-        if not path.exists():
-            timed("-m", "benchmarks.scale.inputs", kind, count, path)
-        os.sync()  # Or writing it out would slow whichever command came next.
-        return path
-
-    def run(self, name: str, games: int, *records: Path) -> Timing:
-        workdir = self.scratch / name
-        timing = timed(
-            "-m", "diceaudit", "run", *records, "--workdir", workdir, "--cores", self.cores
-        )
-        audited = json.loads((workdir / "reports/findings.json").read_text())["records"]["games"]
-        if audited != games:
-            sys.exit(f"{audited:,} games were audited, not {games:,}.")
-        return timing
-
-    def ticket(self, name: str, records: Path) -> Timing:
-        with records.open() as rows:
-            rows.readline()
-            game = rows.readline().split(",")[0]
-        return timed("-m", "diceaudit", "ticket", "--game", game, "--workdir", self.scratch / name)
+def grown_store(bench: Bench, shape: str, games: int) -> Column:
+    store = bench.records("store", games, shape, ".duckdb")
+    extra, name = bench.records("later", games, shape), f"sparse-{shape}"
+    bench.run(name, NIGHT_GAMES, bench.records("sparse", games, shape))
+    small = bench.night(bench.store(name), 2 * NIGHT_GAMES, extra)
+    large = bench.night(store, games + NIGHT_GAMES, extra)
+    return {
+        f"Adding them to {games:,} games": against(large.seconds, small.seconds),
+        "Its store; peak memory": f"{size(store)}; {large.megabytes:,.0f} MB",
+    }
 
 
-def roll_table(bench: Bench, games: int) -> None:
-    year, extra = bench.records("year", games), bench.records("extra", games)
-    tenth, few = bench.records("year", games // 10), bench.records("year", 400)
-    bench.run("warm", 400, few)  # Numba compiles once for each installation.
-    bench.ticket("warm", few)
-
-    bare = timed("-c", BARE_LOAD, year, bench.scratch / "bare.duckdb", bench.cores)
-    (bench.scratch / "bare.duckdb").unlink()
-    script = float(timed("-m", "benchmarks.scale.pandas_script", year, SAMPLE_ROWS).output) * games
-    small = bench.run("tenth", games // 10, tenth)
-    first = bench.run("year", games, year)
-    added = bench.run("year", games + games // 100, year, extra)
-    idle = bench.run("year", games + games // 100, year, extra)
-    ticket = bench.ticket("year", year)
-    peak = max(first.megabytes, added.megabytes, ticket.megabytes)
-    html = (bench.scratch / "year/reports/audit.html").stat().st_size / 1e6
-    store = (bench.scratch / "year/data/audit.duckdb").stat().st_size / 1e6
-
-    def against_bare(label: str, seconds: float, most: float | None = None) -> None:
-        ratio = seconds / bare.seconds
-        row(label, f"{seconds:,.1f} s, {ratio:,.2f} × the bare load", ratio, most, " ×")
-
-    print(f"\n{games:,} games, {size(year)} of CSV, {bench.cores} cores; store {store:,.0f} MB.\n")
-    print("| Measure | Result | Target |\n| --- | --- | --- |")
-    row("DuckDB's bare load", f"{bare.seconds:.1f} s")
-    against_bare(f"pandas and SciPy script, scaled from {SAMPLE_ROWS:,} rolls", script)
-    against_bare("First full run, every check, HTML and PDF", first.seconds, 3)
-    against_bare("Adding 1% more games, reports included", added.seconds, 0.75)
-    against_bare("A run with nothing new", idle.seconds)
-    against_bare("`ticket --game`, all files", ticket.seconds, 0.3)
-    row("Peak memory of any process", f"{peak:,.0f} MB", peak, 2000, " MB")
-    growth = peak / small.megabytes
-    row(f"The same, over that of {games // 10:,} games", f"{growth:.2f} ×", growth, 2, " ×")
-    growth = first.seconds / small.seconds
-    row(f"Time, over that of {games // 10:,} games", f"{growth:.1f} ×", growth, 11, " ×")
-    row("Size of the HTML", f"{html:.2f} MB", html, 5, " MB")
+def long_game(bench: Bench, shape: str, rolls: int) -> Column:
+    run: Timing = bench.run(f"long-{shape}", 1, bench.records("game", rolls, shape))
+    return {f"One game of {rolls:,} rolls": f"{run.seconds:.0f} s, {run.megabytes:,.0f} MB"}
 
 
 def other_formats(bench: Bench, replays: int, journal: int) -> None:
@@ -118,7 +70,7 @@ def other_formats(bench: Bench, replays: int, journal: int) -> None:
         ("One Catanova journal", "journal", journal, ".sqlite"),
     ]:
         if games:
-            records = bench.records(kind, games, suffix)
+            records = bench.records(kind, games, suffix=suffix)
             run = bench.run(kind, games, records)
             cells = [label, f"{games:,}", size(records), f"{run.seconds:.0f} s"]
             rows.append(f"| {' | '.join(cells)} | {run.megabytes:,.0f} MB |")
@@ -127,11 +79,8 @@ def other_formats(bench: Bench, replays: int, journal: int) -> None:
         print(*rows, sep="\n")
 
 
-def row(
-    label: str, result: str, value: float = 0, most: float | None = None, unit: str = ""
-) -> None:
-    target = f"at most {most:,}{unit}: {'met' if value <= most else '**missed**'}" if most else ""
-    print(f"| {label} | {result} | {target} |", flush=True)
+def against(seconds: float, yardstick: float) -> str:
+    return f"{seconds:.1f} s, {seconds / yardstick:.2f} ×"
 
 
 def size(path: Path) -> str:
@@ -140,20 +89,36 @@ def size(path: Path) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.scale", description=__doc__)
-    parser.add_argument("--games", type=int, default=1_000_000, help="in the CSV; 0 to skip it")
-    parser.add_argument("--replays", type=int, default=20_000, help="0 to skip them")
-    parser.add_argument("--journal", type=int, default=5_000, help="games in it; 0 to skip it")
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks.scale", description=__doc__, epilog="A size of 0 skips its part."
+    )
+    parser.add_argument("--shapes", nargs="*", choices=(both := ["narrow", "wide"]), default=both)
+    parser.add_argument("--games", type=int, default=1_000_000, help="in the CSV")
+    parser.add_argument("--grown", type=int, default=0, help="games in a store built in pieces")
+    parser.add_argument("--rolls", type=int, default=10_000_000, help="in the one long game")
+    parser.add_argument("--replays", type=int, default=5_000)
+    parser.add_argument("--journal", type=int, default=5_000, help="games in it")
+    parser.add_argument("--repeats", type=int, default=3, help="of each night, for its median")
     parser.add_argument("--cores", type=int, default=2)
     parser.add_argument("--inputs", type=Path, help="a folder that keeps the records for next time")
     options = parser.parse_args()
     scratch = Path(tempfile.mkdtemp(prefix="diceaudit-scale-"))
     try:
-        inputs = options.inputs or scratch
-        inputs.mkdir(parents=True, exist_ok=True)
-        bench = Bench(inputs, scratch, options.cores)
-        if options.games:
-            roll_table(bench, options.games)
+        bench = Bench(options.inputs or scratch, scratch, options.cores)
+        bench.inputs.mkdir(parents=True, exist_ok=True)
+        few, extra = bench.records("year", NIGHT_GAMES), bench.records("night", 1_000_000)
+        bench.run("warm", NIGHT_GAMES, few)  # Numba compiles once for each installation.
+        bench.run("warm", 2 * NIGHT_GAMES, extra)
+        bench.ticket("warm", few)
+        for shape in options.shapes:
+            column: Column = {}
+            if options.games:
+                column |= roll_table(bench, shape, options.games, options.repeats)
+                column |= pandas_script(bench, options.games) if shape == "wide" else {}
+            column |= grown_store(bench, shape, options.grown) if options.grown else {}
+            column |= long_game(bench, shape, options.rolls) if options.rolls else {}
+            rows = (f"| {measure} | {result} |" for measure, result in column.items())
+            print(f"\n| Measure | {shape.title()} |\n| --- | --- |", *rows, sep="\n", flush=True)
         other_formats(bench, options.replays, options.journal)
     finally:
         shutil.rmtree(scratch)

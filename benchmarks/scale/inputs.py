@@ -1,42 +1,36 @@
-"""Writes the benchmark's records: `python -m benchmarks.scale.inputs KIND COUNT PATH`."""
+"""Writes the benchmark's records: `python -m benchmarks.scale.inputs KIND COUNT SHAPE PATH`."""
 
 import gzip
+import subprocess
 import sys
-from datetime import date, timedelta
+from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
 import orjson
+import pyarrow as pa
 
-from diceaudit.rules import parse_rule
-from diceaudit.simulation.games import simulate_chunks
-from diceaudit.simulation.scene import Scene
+from benchmarks.scale.growing import grow_store
+from benchmarks.scale.seasons import SEASONS
 from diceaudit.sources.export import write_rolls
 from tests.sources.formats.catanova_journal import moves, write_journal
 from tests.sources.formats.samples import colonist_replay
 from tests.sources.formats.table_game import play
 
-START = date(2025, 1, 1)
+NARROW_COLUMNS = "1-5,7,9"
+"""Game, index, seat, two dice, rule and time. The wide table adds total, player and completed."""
 REPLAY_BYTES = 560_000
 """The mean size of real Colonist replays, unpacked."""
 DISTINCT_GAMES = 500
 """Playing a game with its board is slow, so the other formats repeat these under new ids."""
 
 
-def year(games: int, path: Path) -> None:
-    """Every column of the roll table, with a time for each roll and a player for each ten games."""
-    _write(games, games, START, 1, path)
-
-
-def extra(games: int, path: Path) -> None:
-    """The 1% that follow a `year` of this many games."""
-    _write(games // 100, games, START + timedelta(days=365), 2, path)
-
-
-def _write(games: int, yearly: int, start: date, seed: int, path: Path) -> None:
-    scene = Scene(start=start, games_a_day=-(-yearly // 365), pool=max(100, yearly // 10))
-    rng = np.random.default_rng(seed)
-    write_rolls(simulate_chunks(parse_rule("balanced"), games, rng, scene=scene), path)
+def _write(games: Iterable[pa.Table], shape: str, path: Path) -> None:
+    wide = path.with_stem("wide-" + path.stem)
+    write_rolls(games, wide)
+    if shape == "narrow":
+        with path.open("w") as narrow:
+            subprocess.run(["cut", "-d,", f"-f{NARROW_COLUMNS}", wide], stdout=narrow, check=True)
+    wide.unlink() if shape == "narrow" else wide.rename(path)
 
 
 def replays(games: int, folder: Path) -> None:
@@ -79,8 +73,12 @@ def journal(games: int, path: Path) -> None:
 
 
 if __name__ == "__main__":
-    kind, count, target = sys.argv[1:]
-    writers = {"year": year, "extra": extra, "replays": replays, "journal": journal}
+    kind, count, shape, target = sys.argv[1:]
     draft = Path(target).with_stem("draft-" + Path(target).stem)
-    writers[kind](int(count), draft)
+    if kind in SEASONS:
+        _write(SEASONS[kind](int(count)), shape, draft)
+    elif kind == "store":
+        grow_store(int(count), shape, draft)
+    else:
+        {"replays": replays, "journal": journal}[kind](int(count), draft)
     draft.rename(target)

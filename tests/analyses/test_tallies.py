@@ -12,7 +12,7 @@ from diceaudit.analyses.scoring import score_games
 from diceaudit.config import Settings
 from diceaudit.rolls.games import to_table
 from diceaudit.rules import parse_rule
-from diceaudit.stats import batch
+from diceaudit.stats import batching
 from diceaudit.stats.sums import UNIT, add_sums
 from diceaudit.stats.tables import CellTable
 from tests.dealing import chances, deal, game, games
@@ -144,7 +144,7 @@ def test_every_cell_is_fair_whenever_the_game_stops(rule, plain, stops):
 def test_sums_are_exactly_the_same_however_games_are_split(histories, monkeypatch):
     table = to_table(game(n, history, day=n % 2) for n, history in enumerate(histories))
     whole = sums_of(table)
-    monkeypatch.setattr(batch, "ROLLS_PER_BATCH", 30)
+    monkeypatch.setattr(batching, "ROLLS_PER_BATCH", 30)
     extra = games(histories[3:], day=1)
     parts = [sums_of(table.take([4, 0])), sums_of(extra), sums_of(table.take([3, 2, 1]))]
     pieced = add_sums([*parts, -sums_of(extra)], whole.days)

@@ -4,11 +4,13 @@ import errno
 import json
 import os
 import shutil
+from functools import partial
 
 import pytest
 
 from diceaudit.pipeline import analyse
 from diceaudit.pipeline.lock import sweep
+from diceaudit.store import revision
 from diceaudit.store.durable import move_into_place
 from tests.pipeline.support import Site, simulated
 
@@ -104,6 +106,7 @@ def test_a_full_disk_leaves_the_last_reports(second_night, monkeypatch, full_at)
 
     with monkeypatch.context() as patch:
         patch.setattr(shutil, "copyfile", copy_until_full)
+        patch.setattr(revision, "copy_store", partial(copy_until_full, copy=revision.copy_store))
         with pytest.raises(OSError, match="No space"):
             site.publish()
     assert outside_scratch(site.workspace.reports) == before

@@ -37,7 +37,7 @@ def batches(
     A game's pieces must each be replayed once, in turn.
     """
     order = np.argsort(Rolls(games).days, kind="stable")
-    games = games.take(order).combine_chunks()
+    games = (games.take(order) if len(games) > 1 else games).combine_chunks()
     lengths = pc.binary_length(games["totals"]).to_numpy().astype(np.int64)
     starts, long = np.cumsum(lengths) - lengths, np.flatnonzero(lengths > ROLLS_PER_PIECE)
     cuts = np.flatnonzero(np.diff(starts // ROLLS_PER_BATCH, prepend=-1))

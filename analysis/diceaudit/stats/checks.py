@@ -22,7 +22,7 @@ Name = tuple[str, str]
 """A check's id, which is permanent, and its label: a plural noun phrase for what it counts."""
 
 MANY_CELLS = 60
-_CHECKS_AT_ONCE = 64
+_CHECK_DAYS_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,9 @@ class Rates(Checks):
     def log_paths(self) -> Floats:
         paths = np.zeros(self.counts.hits.shape)
         live = np.flatnonzero(self.counts.trials.any(axis=0))
-        for first in range(0, len(live), _CHECKS_AT_ONCE):
-            some = live[first : first + _CHECKS_AT_ONCE]
+        at_once = 1 + _CHECK_DAYS_AT_ONCE // max(len(paths), 1)
+        for first in range(0, len(live), at_once):
+            some = live[first : first + at_once]
             factors = np.ascontiguousarray(self._log_factors(self.counts[:, some]))
             paths[:, some] = evalues.mix_over_starts(factors, self._grid.prior)
         return paths

@@ -72,9 +72,19 @@ class CohortGames:
         for name in tables:
             self.connection.unregister(name)
 
+    def whole_games(
+        self, condition: str, order: str, columns: str = _DICE_COLUMNS, **parameters: Any
+    ) -> pa.Table:
+        """As played. Arrow sorts them, as DuckDB would make several copies of a long game."""
+        keys = {f"key{place}": sql for place, sql in enumerate(order.split(", "))}
+        selected = ", ".join([columns, *(f"{sql} AS {name}" for name, sql in keys.items())])
+        sql = f"SELECT {selected} FROM games WHERE {{cohort}} AND {condition}"
+        games = self.query(sql, **parameters).to_arrow_table()
+        games = games.sort_by([(name, "ascending") for name in keys]) if len(games) > 1 else games
+        return games.select(GAMES.names).cast(GAMES)
+
     def _games(self, condition: str, order: str, **parameters: Any) -> pa.Table:
-        sql = f"SELECT {_DICE_COLUMNS} FROM games WHERE {{cohort}} AND {condition} ORDER BY {order}"
-        return random_rolls(self.query(sql, **parameters).to_arrow_table().cast(GAMES))
+        return random_rolls(self.whole_games(condition, order, **parameters))
 
     def assumed_games(self) -> int:
         counted = self.query("SELECT count(*) FROM games WHERE {cohort} AND rule_assumed")

@@ -192,8 +192,8 @@ def _sample_with_facts(cohort: CohortGames, games: int, *, recorded_only: bool) 
     chosen = f"""
         SELECT game_id FROM games WHERE {{cohort}} {"AND facts IS NOT NULL" * recorded_only}
         ORDER BY md5(game_id) LIMIT $games"""
-    sql = f"SELECT {columns} FROM games WHERE {{cohort}} AND game_id IN ({chosen}) ORDER BY game_id"
-    return random_rolls(shortened(cohort.query(sql, games=games).to_arrow_table().cast(GAMES)))
+    sample = cohort.whole_games(f"game_id IN ({chosen})", "game_id", columns, games=games)
+    return random_rolls(shortened(sample))
 
 
 def groups_unavailable(data: CohortData) -> dict[str, str]:

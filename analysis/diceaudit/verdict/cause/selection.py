@@ -36,13 +36,13 @@ def sampled_as_played(
         "SELECT game_id FROM games WHERE {cohort} ORDER BY md5(game_id) LIMIT $games",
         games=max(1, min(games, rolls * games // max(recorded, 1))),
     )
-    chosen = data.games.query(
-        f"""
-        SELECT {", ".join(GAMES.names)} FROM games WHERE {{cohort}} AND rolls > 0
-        AND game_id IN (SELECT unnest($ids::VARCHAR[])) ORDER BY md5(game_id)""",
+    chosen = data.games.whole_games(
+        "rolls > 0 AND game_id IN (SELECT unnest($ids::VARCHAR[]))",
+        "md5(game_id)",
+        ", ".join(GAMES.names),
         ids=[*(game_id for (game_id,) in found.fetchall()), *also],
     )
-    return telling_parts(data, chosen.to_arrow_table().cast(GAMES).combine_chunks())
+    return telling_parts(data, chosen).combine_chunks()
 
 
 @once_a_cohort
