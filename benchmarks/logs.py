@@ -9,7 +9,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.scale.__main__ import Timing, size, timed
+from benchmarks.scale.__main__ import size
+from benchmarks.scale.timing import Timing, timed
 
 LENGTHS = (4_000, 40_000, 400_000)
 """In messages. The first is a little over the longest real sample."""

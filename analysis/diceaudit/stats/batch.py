@@ -46,7 +46,7 @@ def describable(rule: Rule, rolls: Rolls) -> np.ndarray:
     return np.asarray(rolls.whole & rolls.per_game("completed") & sized)
 
 
-class Piece(NamedTuple):
+class GamePiece(NamedTuple):
     """Where a batch lies in the very long game that it is cut from; see `stats.batching`."""
 
     is_first: bool
@@ -70,7 +70,7 @@ class Batch:
     settings: Settings = USUAL
     as_played: Rolls | None = None
     """The same games with their chosen rolls, if they have any."""
-    piece: Piece | None = None
+    piece: GamePiece | None = None
 
     @property
     def day_count(self) -> int:

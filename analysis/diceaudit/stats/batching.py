@@ -22,7 +22,7 @@ from diceaudit.rolls.mending import with_columns
 from diceaudit.rules import Rule
 from diceaudit.rules.own.rule import PythonRule
 from diceaudit.rules.replay import fresh_bookmark
-from diceaudit.stats.batch import USUAL, Batch, Piece
+from diceaudit.stats.batch import USUAL, Batch, GamePiece
 
 ROLLS_PER_BATCH = 32_000
 ROLLS_PER_PIECE = 63_000
@@ -65,7 +65,7 @@ def _can_be_cut(game: pa.Table, rule: Rule) -> bool:
 
 
 def _pieces(game: pa.Table, length: int, rule: Rule, settings: Settings) -> Iterator[Batch]:
-    piece, chosen = Piece(True, False, is_unbroken(game), fresh_bookmark(rule), {}), 0
+    piece, chosen = GamePiece(True, False, is_unbroken(game), fresh_bookmark(rule), {}), 0
     for start in range(0, length, ROLLS_PER_PIECE):
         rolls = Rolls(stretch(game, start, start + ROLLS_PER_PIECE))
         games = rolls.games
