@@ -23,9 +23,10 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
 
 def open_store(path: Path, read_only: bool = True) -> DuckDBPyConnection:
     """A connection, usable in `with`. Opening for writing creates or migrates the store."""
+    is_new = not path.exists()
     connection = open_any_version(path, read_only)
     if not read_only:
-        schema.migrate(connection)
+        schema.migrate(connection, empty=is_new)
     elif not schema.is_readable(connection):
         connection.close()
         raise InputError(f"{path} is from an older release. `diceaudit run` brings it up to date.")
@@ -72,7 +73,7 @@ def open_or_empty(path: Path) -> DuckDBPyConnection:
 def memory_store() -> DuckDBPyConnection:
     """An empty store that is never saved."""
     connection = _quiet(duckdb.connect(":memory:", config=_CONFIG))
-    schema.migrate(connection)
+    schema.migrate(connection, empty=True)
     return connection
 
 

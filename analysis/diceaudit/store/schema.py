@@ -201,9 +201,12 @@ def show_as_current(connection: DuckDBPyConnection) -> None:
         connection.execute(f"CREATE TEMP VIEW games AS SELECT *, {added} FROM {stored}")
 
 
-def migrate(connection: DuckDBPyConnection) -> None:
-    """Brings an empty or older store up to date, all at once or not at all."""
-    pending = MIGRATIONS[stored_version(connection) :]
+def migrate(connection: DuckDBPyConnection, *, empty: bool = False) -> None:
+    """Brings an empty or older store up to date, all at once or not at all.
+
+    Finding out that it is `empty` takes nearly as long as making its tables.
+    """
+    pending = MIGRATIONS[0 if empty else stored_version(connection) :]
     if not pending:
         return
     connection.begin()
