@@ -1,9 +1,12 @@
 import gc
 import os
+from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import settings
+from typer.main import get_command
 
 from diceaudit.pipeline.garbage import OBJECTS_BETWEEN_COLLECTIONS
 
@@ -31,6 +34,13 @@ def pytest_collection_modifyitems(items):
     """Long files go first, so that no worker is left running one alone at the end."""
     places = {Path(__file__).parent / name: place for place, name in enumerate(LONG_FILES)}
     items.sort(key=lambda item: places.get(item.path, len(places)))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_parser():
+    """Typer's test runner would build the parser of every command anew for each call."""
+    with mock.patch("typer.testing._get_command", cache(get_command)):
+        yield
 
 
 @pytest.fixture(scope="session")

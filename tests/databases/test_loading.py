@@ -1,8 +1,5 @@
 """However the fetches fall, the store is that of one clean run."""
 
-import os
-import shutil
-
 import pytest
 
 from diceaudit.api import ticket_batch
@@ -10,8 +7,8 @@ from diceaudit.config import load_settings
 from diceaudit.errors import InputError, NotFoundError
 from diceaudit.pipeline.lock import sweep
 from tests.databases.support import LIVE, at, configured, state
+from tests.pipeline.kills import killed_everywhere, outside_scratch
 from tests.pipeline.support import Site
-from tests.pipeline.test_crashes import CHANGES_TO_THE_DISK, outside_scratch
 from tests.suggestions.typing_in import output_of
 
 
@@ -156,8 +153,8 @@ def test_a_failure_leaves_the_store_and_its_mark(lite, site, monkeypatch):
         answer(game="g9")
 
 
-def test_a_kill_at_any_point_is_recovered_from(pg, site, clean, tmp_path, monkeypatch):
-    """A kill leaves the disk as it is. tests/pipeline/test_crashes.py goes on to the reports."""
+def test_a_kill_at_any_point_is_recovered_from(pg, site, clean, tmp_path):
+    """tests/pipeline/test_crashes.py goes on to the reports."""
     configured(site, clean)
     pg.play(1, at(1))
     pg.play(2, at(2), range(10))
@@ -165,25 +162,11 @@ def test_a_kill_at_any_point_is_recovered_from(pg, site, clean, tmp_path, monkey
     pg.play(2, at(3), range(10, 30))
     pg.play(3, at(4))
     pg.run(f"UPDATE rolls SET die1 = 7 - die1, updated_at = {at(3)} WHERE id = 129")
-    points, states, busy = [], [], []
 
-    def watched(call):
-        def watching(*arguments, **keywords):
-            result = call(*arguments, **keywords)
-            if not busy:
-                busy.append(True)
-                fetched = [file.stat().st_size for file in site.root.rglob("database-*")]
-                points.append((outside_scratch(site.root), fetched))
-                if points[-1] not in points[:-1]:
-                    states.append(shutil.copytree(site.root, tmp_path / f"killed-{len(states)}"))
-                busy.clear()
-            return result
+    def state_of(root):
+        return outside_scratch(root), [file.stat().st_size for file in root.rglob("database-*")]
 
-        return watching
-
-    with monkeypatch.context() as patch:
-        for name in CHANGES_TO_THE_DISK:
-            patch.setattr(os, name, watched(getattr(os, name)))
+    with killed_everywhere(site.root, tmp_path, state_of) as (points, states):
         site.load()
     assert len(points) > 15
     assert len(states) > 3

@@ -12,9 +12,9 @@ from diceaudit.pipeline import analyse
 from diceaudit.pipeline.lock import sweep
 from diceaudit.store import revision
 from diceaudit.store.durable import move_into_place
+from tests.pipeline.kills import killed_everywhere, outside_scratch
 from tests.pipeline.support import Site, simulated
 
-CHANGES_TO_THE_DISK = ("replace", "rename", "fsync", "unlink", "mkdir", "rmdir")
 UNAUDITED = {"meta", "files", "rolls"}
 """When and where files were loaded, which differs between copies of a folder; and a view."""
 
@@ -44,37 +44,11 @@ def audited_once(monkeypatch):
     monkeypatch.setattr(analyse, "run_audit", run_audit)
 
 
-def outside_scratch(root):
-    files = (file for file in root.rglob("*") if file.is_file())
-    names = {file: str(file.relative_to(root)) for file in files}
-    return {name: file.read_bytes() for file, name in names.items() if "run-" not in name}
-
-
 @pytest.mark.usefixtures("audited_once")
-def test_a_kill_at_any_point_is_recovered_from(second_night, tmp_path, monkeypatch):
-    """A kill leaves the disk as it is, so each distinct state that a run passes through is kept."""
-    site, states, points, busy = second_night, [], [], []
+def test_a_kill_at_any_point_is_recovered_from(second_night, tmp_path):
+    site = second_night
     before = site.workspace.findings.read_bytes(), site.totals()
-
-    def snapshot():
-        busy.append(True)
-        points.append(outside_scratch(site.root))
-        if points[-1] not in points[:-1]:
-            states.append(shutil.copytree(site.root, tmp_path / f"killed-{len(states)}"))
-        busy.clear()
-
-    def watched(call):
-        def watching(*arguments, **keywords):
-            result = call(*arguments, **keywords)
-            if not busy:
-                snapshot()
-            return result
-
-        return watching
-
-    with monkeypatch.context() as patch:
-        for name in CHANGES_TO_THE_DISK:
-            patch.setattr(os, name, watched(getattr(os, name)))
+    with killed_everywhere(site.root, tmp_path) as (points, states):
         site.publish()
     after = site.workspace.findings.read_bytes(), site.totals()
     assert len(points) > 40
