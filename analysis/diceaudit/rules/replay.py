@@ -266,9 +266,10 @@ def _replay(
     draw, copies, per_seat = deck_shape
     width, decks = len(ways), MAX_SEATS if per_seat else 1
     weights, state = np.empty(width), np.empty(len(initial_state), np.int32)
-    dealt = np.zeros(decks, np.int64)
-    pairs_dealt = np.zeros((decks, ways_of_pairs.shape[1]), np.int64)
-    outcomes_dealt = np.zeros((decks, width), np.int64)
+    dealt = np.empty(decks, np.int64)
+    pairs_dealt = np.empty((decks, ways_of_pairs.shape[1]), np.int64)
+    outcomes_dealt = np.empty((decks, width), np.int64)
+    pairs_dealt[:] = outcomes_dealt[:] = 0
     for game in range(len(followed)):
         if not followed[game]:
             continue

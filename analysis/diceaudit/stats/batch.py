@@ -253,7 +253,8 @@ def units_of(units: Units, outcomes: Whole) -> Whole:
 
 @njit(cache=True, nogil=True)
 def _earlier(values: Integers, depth: Whole, lag: int) -> Whole:
-    earlier = np.full(len(values), NO_CONTEXT, np.int64)
+    earlier = np.empty(len(values), np.int64)
+    earlier[:] = NO_CONTEXT
     for roll in range(len(values) - lag):
         value, later = values[roll], np.uint64(roll + lag)
         earlier[later] = value if depth[later] >= lag else NO_CONTEXT

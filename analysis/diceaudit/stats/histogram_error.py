@@ -42,7 +42,7 @@ def window_errors(
 def _add_errors(
     sums: Whole, outcomes: Integers, offsets: Whole, slots: Whole, shares: Whole, windows: Whole
 ) -> None:
-    surplus = np.zeros(len(shares), np.int64)
+    surplus = np.empty(len(shares), np.int64)
     for game in range(len(slots)):
         if slots[game] < 0:
             continue

@@ -46,26 +46,47 @@ def forecast_pairs(
     rule: Rule, replay: Replay, seats: NDArray[np.uint8], days: Whole, depth: Whole
 ) -> PairForecasts:
     dice, deck = rule.dice, rule.deck
-    return PairForecasts(
-        *_forecast_pairs(
-            replay.pairs,
-            replay.kinds,
-            replay.chances,
-            days,
-            depth,
-            replay.places,
-            seats if deck and deck.per_seat else np.zeros_like(seats),
-            dice.pair_outcomes,
-            dice.sides,
-            total_ways(dice),
-            pair_ways(dice),
-            deck.copies if deck else 1,
-        )
+    rolls, count, width = len(days), len(dice.pair_outcomes), len(dice.totals)
+    units, rank_units = (np.zeros((rolls, count), np.int32) for _ in range(2))
+    ranks, recent, returning, successors = np.full((4, rolls), NO_CONTEXT, np.int64)
+    recent_units, returning_units, double_units = np.zeros((3, rolls), np.int64)
+    forecasts = PairForecasts(
+        *(units, ranks, rank_units, recent, recent_units),
+        *(returning, returning_units, successors, double_units),
     )
+    _forecast_pairs(
+        *forecasts,
+        np.zeros((MAX_SEATS + 1, count), np.int32),
+        np.zeros((MAX_SEATS + 1, width)),
+        replay.pairs,
+        replay.kinds,
+        replay.chances,
+        days,
+        depth,
+        replay.places,
+        seats if deck and deck.per_seat else np.zeros_like(seats),
+        dice.pair_outcomes,
+        dice.sides,
+        total_ways(dice),
+        pair_ways(dice),
+        deck.copies if deck else 1,
+    )
+    return forecasts
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _forecast_pairs(
+    units: Units,
+    ranks: Whole,
+    rank_units: Units,
+    recent: Whole,
+    recent_units: Whole,
+    returning: Whole,
+    returning_units: Whole,
+    successors: Whole,
+    double_units: Whole,
+    left: Units,
+    alike: Floats,
     pairs: Integers,
     kinds: Integers,
     chances: Floats,
@@ -78,17 +99,13 @@ def _forecast_pairs(
     ways: Floats,
     ways_of_pairs: Integers,
     copies: int,
-) -> tuple[Units, Whole, Units, Whole, Whole, Whole, Whole, Whole, Whole]:
+) -> None:
+    """Fills a `PairForecasts`. `left` and `alike` count pairs and totals by deck."""
     rolls, count, width = len(pairs), len(pair_outcomes), ways.shape[1]
-    units, rank_units = np.zeros((rolls, count), np.int32), np.zeros((rolls, count), np.int32)
-    ranks = np.full(rolls, NO_CONTEXT, np.int64)
-    recent, returning, successors = ranks.copy(), ranks.copy(), ranks.copy()
-    recent_units, returning_units = np.zeros(rolls, np.int64), np.zeros(rolls, np.int64)
-    left, alike = np.zeros((MAX_SEATS + 1, count), np.int32), np.zeros((MAX_SEATS + 1, width))
-    seen_at, followed_by = np.zeros(count, np.int32), np.zeros(count, np.int64)
-    dealt_before, each = np.zeros(count, np.int32), np.zeros(width, np.int32)
-    double_units, has_deck_before = np.zeros(rolls, np.int64), False
-    begun = np.zeros(MAX_SEATS + 1, np.int32)
+    seen_at, followed_by = np.empty(count, np.int32), np.empty(count, np.int64)
+    dealt_before, each = np.empty(count, np.int32), np.empty(width, np.int32)
+    begun, has_deck_before = np.empty(len(left), np.int32), False
+    seen_at[:] = followed_by[:] = begun[:] = 0
     # Unsigned indexes spare the tests for negative ones.
     for roll in range(np.uint64(rolls)):
         pair, before, place, owner = pairs[roll], depth[roll], places[roll], owners[roll]
@@ -139,14 +156,3 @@ def _forecast_pairs(
         seen_at[pair] = before
         if before:
             followed_by[pairs[roll - 1]] = pair
-    return (
-        units,
-        ranks,
-        rank_units,
-        recent,
-        recent_units,
-        returning,
-        returning_units,
-        successors,
-        double_units,
-    )

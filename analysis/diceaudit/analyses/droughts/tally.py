@@ -53,7 +53,8 @@ def _add_absences(
     width, longest = np.uint64(len(target)), np.uint64(len(bin_of) - 1)
     size, cells, chances = np.uint64(absence.shape[3]), absence.ravel(), units.ravel()
     bins = size // width
-    seen_at, counts = np.zeros(len(target), np.uint64), np.zeros(len(target))
+    seen_at, counts = np.empty(len(target), np.uint64), np.empty(len(target))
+    seen_at[:] = counts[:] = 0
     for roll in range(np.uint64(len(days))):
         day, before, rolled = days[roll], np.uint64(depth[roll]), np.uint64(outcomes[roll])
         if before == 0:

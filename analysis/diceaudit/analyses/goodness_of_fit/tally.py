@@ -32,7 +32,8 @@ def tally_totals_and_pairs(batch: Batch) -> Tallies:
 def _forecast_products(batch: Batch, units: Units) -> Whole:
     """The sum of p·pᵀ by day, in `UNIT`s, which classical tests need for their covariance."""
     products = np.zeros((batch.day_count, units.shape[1], units.shape[1]), np.int64)
-    coarse = _halve_bits(units, batch.roll_days)
+    coarse = _halve_bits(units.ravel()).reshape(units.shape)
+    coarse[np.flatnonzero(batch.roll_days < 0)] = 0
     bounds = batch.day_bounds
     for day in range(batch.day_count):
         rows = coarse[bounds[day] : bounds[day + 1]]
@@ -41,11 +42,9 @@ def _forecast_products(batch: Batch, units: Units) -> Whole:
 
 
 @njit(cache=True, nogil=True)
-def _halve_bits(units: Units, days: Whole) -> Floats:
-    """So that a floating-point product of two is an exact integer. Zero on unscored rolls."""
-    flat, coarse = units.ravel(), np.empty(units.size)
-    for cell in range(len(flat)):
-        coarse[cell] = np.int32((flat[cell] + (1 << _HALF_BITS - 1)) >> _HALF_BITS)
-    rows = coarse.reshape(units.shape)
-    rows[days < 0] = 0
-    return rows
+def _halve_bits(units: Units) -> Floats:
+    """So that a floating-point product of two is an exact integer."""
+    coarse = np.empty(len(units))
+    for cell in range(len(units)):
+        coarse[cell] = np.int32((units[cell] + (1 << _HALF_BITS - 1)) >> _HALF_BITS)
+    return coarse

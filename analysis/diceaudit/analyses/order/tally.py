@@ -96,7 +96,8 @@ def _own_last(
     offsets: Whole, ordered: NDArray[np.bool_], seats: Whole, outcomes: Integers
 ) -> Whole:
     """What each roll's roller rolled the time before."""
-    own_last, latest = np.full(len(seats), NO_CONTEXT, np.int64), np.empty(MAX_SPEAKERS, np.int64)
+    own_last, latest = np.empty(len(seats), np.int64), np.empty(MAX_SPEAKERS, np.int64)
+    own_last[:] = NO_CONTEXT
     for game in range(len(ordered)):
         latest[:] = NO_CONTEXT
         for roll in range(np.uint64(offsets[game]), np.uint64(offsets[game + 1])):
@@ -128,8 +129,8 @@ def _add_echoes(
 @njit(cache=True, nogil=True)
 def _run_lengths(values: Integers, depth: Whole) -> Whole:
     """How many equal values running end on the roll before each one."""
-    runs = np.zeros(len(values), np.int64)
-    run = 0
+    runs = np.empty(len(values), np.int64)
+    runs[:1] = run = 0
     for roll in range(1, len(values)):
         # Arithmetic, as a branch on the dice cannot be foreseen.
         goes_on = (depth[roll] > 1) & (values[roll - 1] == values[max(roll - 2, 0)])
