@@ -12,7 +12,9 @@ from diceaudit.machine import MachineError
 from diceaudit.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from diceaudit.api import assert_consistent, audit, ticket
+    from diceaudit.api import assert_consistent, audit, ticket, verify
+    from diceaudit.proofs.dealer import Dealer
+    from diceaudit.proofs.stream import commitment, new_seed
     from diceaudit.stats.odds import (
         Odds,
         Sampling,
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AuditResult",
+    "Dealer",
     "InputError",
     "MachineError",
     "Odds",
@@ -37,18 +40,23 @@ __all__ = [
     "TicketResult",
     "assert_consistent",
     "audit",
+    "commitment",
     "count_odds",
     "drought_odds",
     "event_odds",
     "guess_rate",
     "mean_error",
+    "new_seed",
     "next_odds",
     "streak_odds",
     "throw_odds",
     "ticket",
+    "verify",
 ]
 _HOMES = {
-    **dict.fromkeys(("assert_consistent", "audit", "ticket"), "api"),
+    **dict.fromkeys(("assert_consistent", "audit", "ticket", "verify"), "api"),
+    **dict.fromkeys(("commitment", "new_seed"), "proofs.stream"),
+    "Dealer": "proofs.dealer",
     "AuditResult": "verdict.result",
     "TicketResult": "tickets.result",
 }

@@ -138,6 +138,38 @@ def assert_consistent(
         raise AssertionError("\n".join(found))
 
 
+def verify(
+    records: "Source | Iterable[Source]",
+    rule: str | None = None,
+    *,
+    config: Config = None,
+    **reading: Any,
+) -> dict[str, Any]:
+    """Recomputes each revealed game from its seeds, as `diceaudit verify` does.
+
+    It takes the arguments of `audit`, and gives what findings.json has under `records.proofs`.
+    A file or game that cannot be used is left out, with a `UserWarning`.
+
+    Raises:
+        InputError: An argument cannot be used, or no game has a proof.
+
+    Example:
+        >>> import diceaudit, pandas
+        >>> dealer = diceaudit.Dealer("secret", "red|blue")
+        >>> game = pandas.DataFrame([dealer.roll() for _ in range(50)], columns=["die1", "die2"])
+        >>> game = game.assign(commitment=dealer.commitment, client_seed="red|blue")
+        >>> diceaudit.verify(game.assign(server_seed="secret"))["verified"]
+        1
+    """
+    from diceaudit.pipeline.verifying import verify_records
+
+    with _set_up(rule, config, None, reading) as (options, settings), machine_faults():
+        proofs, unused = verify_records(records, options, settings)
+    if unused:
+        warnings.warn("\n".join(unused), stacklevel=2)
+    return proofs.model_dump(mode="json")
+
+
 def ticket(
     *,
     rolls: "str | ArrayLike | pd.DataFrame | pa.Table | None" = None,

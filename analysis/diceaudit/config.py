@@ -203,6 +203,8 @@ class Settings(SettingsGroup):
     windows: tuple[Annotated[int, Field(ge=2, le=150)], ...] = Field((12, 24, 36, 60), max_length=8)
     missing_games: float = Field(0.05, ge=0, le=0.5)
     """The share of games that the records may lack because of what was rolled in them."""
+    reveal_days: int = Field(1, ge=0, le=3650)
+    """How many days older than the latest game a finished one may be, with its seed unrevealed."""
     check_turn_order: bool = True
     side_table: str | None = None
     """A CSV file of facts by player or by game, found from the config's own folder."""

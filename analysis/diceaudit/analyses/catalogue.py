@@ -25,7 +25,7 @@ ANALYSIS_MODULES = (
 )
 """Each defines `ANALYSIS`. Within a chapter of the report, their sections come in this order."""
 
-TALLIES_VERSION = 3
+TALLIES_VERSION = 4
 """Raise it with any change to a rule's forecasts or to what is tallied or summarised."""
 
 

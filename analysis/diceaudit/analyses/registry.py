@@ -8,6 +8,7 @@ from diceaudit import wording
 from diceaudit.analyses.catalogue import ANALYSIS_MODULES
 from diceaudit.analyses.common.analysis import Analysis
 from diceaudit.analyses.common.family import check_budget
+from diceaudit.store.proofs import PROOF_TABLES
 
 
 def load_analyses(modules: Iterable[str]) -> tuple[Analysis, ...]:
@@ -28,3 +29,4 @@ ANALYSES = load_analyses(f"diceaudit.analyses.{name}" for name in ANALYSIS_MODUL
 FAMILIES = tuple(family for analysis in ANALYSES for family in analysis.families)
 SUMMARIES = tuple(dict.fromkeys(each for analysis in ANALYSES for each in analysis.summaries))
 ROW_TABLES = {name: rows for analysis in ANALYSES for name, rows in analysis.row_tables.items()}
+ROW_TABLES |= PROOF_TABLES

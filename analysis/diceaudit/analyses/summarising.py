@@ -13,6 +13,7 @@ from diceaudit.config import Settings
 from diceaudit.rules import parse_rule
 from diceaudit.stats.sums import Sums, Whole
 from diceaudit.store.cohort import CohortGames, stored_rules
+from diceaudit.store.proofs import SEED_USES, note_shared_seeds
 from diceaudit.store.scores import NewScores, RowChange, all_as_added, read_sums
 from diceaudit.store.summaries import (
     closed_day,
@@ -43,6 +44,8 @@ def add_scores(connection: DuckDBPyConnection, folders: Iterable[Path], settings
         if closed is not None and len(touched):
             _update(games, large[games], touched, scores.change_of, closed)
     scores.add_rows()
+    if scores.adds_to(SEED_USES):
+        note_shared_seeds(connection, scores.change_of(SEED_USES).added)
     for games in (games for games, closed in closed_days.items() if closed is None):
         _update(games, large[games], large[games].days, all_as_added, BEFORE_ALL_DAYS)
 

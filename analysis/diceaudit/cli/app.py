@@ -16,6 +16,7 @@ from diceaudit.cli.serve import serve
 from diceaudit.cli.simulate import simulate
 from diceaudit.cli.study import study
 from diceaudit.cli.ticket import ListingClaims, ticket
+from diceaudit.cli.verify import dealer, verify
 from diceaudit.errors import InputError, RunError
 from diceaudit.machine import machine_faults
 
@@ -29,6 +30,8 @@ app = typer.Typer(
 app.command(cls=PassingOn)(run)
 app.command()(demo)
 app.command()(convert)
+app.command()(verify)
+app.command()(dealer)
 app.command(cls=ListingClaims)(ticket)
 app.command()(serve)
 app.add_typer(odds, name="odds")

@@ -49,6 +49,9 @@ def simulate(
         int | None,
         typer.Option(metavar="N", min=1, help="By default 100, or enough to fit in one year."),
     ] = None,
+    commit: Annotated[
+        bool, typer.Option("--commit", help="Deal from seeds, for `diceaudit verify`.")
+    ] = False,
     _config: RulesConfig = None,
 ) -> None:
     """Write simulated games, to rehearse an audit or an alarm.
@@ -75,10 +78,12 @@ def simulate(
         lengths=_span("--rolls", rolls),
         start=_day(start),
         games_a_day=games_a_day or max(USUAL_GAMES_A_DAY, -(-games // LONGEST_SEASON)),
+        committed=commit,
     )
     # Files made in different ways must share neither ids nor rolls, or they would pass for twins.
     arguments = (seed, rule_name(played), mode, defect, games, players, rolls, start, games_a_day)
-    rng = np.random.default_rng(int.from_bytes(hashlib.sha256(repr(arguments).encode()).digest()))
+    key = repr(arguments) + " committed" * commit
+    rng = np.random.default_rng(int.from_bytes(hashlib.sha256(key.encode()).digest()))
     chunks = simulate_chunks(played, games, rng, scene=scene, defect=defect, mode=mode)
     written = _write(chunks, games, output)
     print(

@@ -25,11 +25,13 @@ class _Told(Finding):
     """Of the cohorts in alarm. Release 0.1 kept none, and put every alarm down to the dice."""
     watches: dict[str, str] = Field(default_factory=dict)
     """The causes of those in alarm, by a digest of the name, which may hold a player's id."""
+    proofs: dict[str, str] = Field(default_factory=dict)
+    """The cause of their alarm, under the number of games that fail: each new one is news."""
 
     @property
     def alarms(self) -> dict[str, str]:
         alarmed = (label for label, verdict in self.cohorts.items() if verdict == "inconsistent")
-        return dict.fromkeys(alarmed, "dice") | (self.causes or {}) | self.watches
+        return dict.fromkeys(alarmed, "dice") | (self.causes or {}) | self.watches | self.proofs
 
 
 def announce(workspace: Workspace, run: RunSummary, command: Sequence[str]) -> None:
@@ -47,6 +49,7 @@ def announce(workspace: Workspace, run: RunSummary, command: Sequence[str]) -> N
             for watch in run.watches
             if watch.cause
         },
+        proofs={f"{run.proofs['failed']} failed": run.proofs_cause} if run.proofs_cause else {},
     )
     # A cohort's coming or going is news only if it is in alarm.
     changed = (

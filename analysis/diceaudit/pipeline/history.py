@@ -12,6 +12,7 @@ from diceaudit.verdict.model import Audit
 
 CAUSES = {"dice": "the dice", "either": "either the dice or the record", "record": "the record"}
 """Gravest first."""
+_PROOF_STATES = ("verified", "failed", "unrevealed", "unchecked", "overdue", "reused")
 
 
 class CohortSummary(Finding):
@@ -53,6 +54,9 @@ class RunSummary(Finding):
     settings: dict[str, object]
     cohorts: list[CohortSummary]
     watches: tuple[WatchSummary, ...] = ()
+    proofs: dict[str, int] = {}  # noqa: RUF012 - pydantic copies it
+    """Games by state, where any has a proof."""
+    proofs_cause: str | None = None
     sessions: int = 0
     weights_version: int = 1
     changes: tuple[str, ...] = ()
@@ -84,6 +88,8 @@ def summarise(audit: Audit, made_at: datetime, before: RunSummary | None) -> Run
         cause=audit.cause,
         withdrawn_alarms=tuple(audit.withdrawn_alarms),
         watches=tuple(WatchSummary.model_validate(dict(each)) for each in audit.watches),
+        proofs={s: getattr(records.proofs, s) for s in _PROOF_STATES if records.proofs.games},
+        proofs_cause=records.proofs.cause,
         current_verdict=audit.current_verdict,
         current_cause=_current_cause(audit),
         headline=audit.headline,
@@ -116,6 +122,7 @@ def _current_cause(audit: Audit) -> str | None:
     by_age = sorted(audit.cohorts, key=lambda cohort: cohort.last_day or date.min)
     latest = {cohort.rule: cohort.cause for cohort in by_age}
     found = {*latest.values(), *(watch.cause for watch in audit.watches)}
+    found.add(audit.records.proofs.current_cause)
     return next((cause for cause in CAUSES if cause in found), None)
 
 
@@ -146,6 +153,10 @@ def _changes(before: RunSummary, now: RunSummary) -> list[str]:
         ("Games set aside", before.games_set_aside, now.games_set_aside),
         ("Records that contradict the store", before.conflicts, now.conflicts),
         ("Unreadable files", before.unreadable, now.unreadable),
+        *(
+            (f"Proofs {state}", before.proofs.get(state, 0), now.proofs.get(state, 0))
+            for state in ("failed", "overdue", "reused")
+        ),
     ]:
         if old != new:
             changes.append(f"{what}: {new:,}, from {old:,}.")

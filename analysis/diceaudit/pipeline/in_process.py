@@ -34,7 +34,11 @@ from diceaudit.store.connection import open_store
 
 @contextmanager
 def passing_store(
-    records: Any, options: ReadOptions, settings: Settings, describe: bool = True
+    records: Any,
+    options: ReadOptions,
+    settings: Settings,
+    describe: bool = True,
+    scored: bool = True,
 ) -> Iterator[DuckDBPyConnection]:
     """`records` is a frame or a path, or a collection of them."""
     paths, frames = _sorted_out(records)
@@ -56,16 +60,18 @@ def passing_store(
             request, settings, settings.schedule, tuple(files), root=folder, describe=describe
         )
         run.save("inputs", inputs)
-        load(run, min(os.cpu_count() or 1, MAX_READ_THREADS))
+        load(run, min(os.cpu_count() or 1, MAX_READ_THREADS), scored)
         with open_store(inputs.workspace.store) as store:
             yield store
 
 
-def load(run: Run, threads: int = 1) -> None:
+def load(run: Run, threads: int = 1, scored: bool = True) -> None:
     survey(run)
     for shard in range(len(run.read_threads())):
         read(run, shard, threads)
     merge(run, threads)
+    if not scored:
+        run.save("merge", replace(run.load("merge", Changes), score_shards=[]))
     for shard in range(len(run.load("merge", Changes).score_shards)):
         score(run, shard)
     save(run, threads)

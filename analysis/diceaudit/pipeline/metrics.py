@@ -54,6 +54,11 @@ def to_metrics(run: RunSummary, last_arrival: float) -> str:
         ("watch_rolls", "Rolls that met the watch's condition.", by_watch("rolls")),
         ("watch_observed", "How many of them showed its totals.", by_watch("observed")),
         ("watch_expected", "How many should have.", by_watch("expected")),
+        (
+            "proof_games",
+            "Games with a proof, by state. Overdue and reused ones are in another state too.",
+            [({"state": state}, games) for state, games in run.proofs.items()],
+        ),
         ("games_set_aside", "Games that are not audited.", [({}, run.games_set_aside)]),
         ("conflicts", "Records that contradict the store.", [({}, run.conflicts)]),
         ("unreadable_files", "Files that could not be read.", [({}, run.unreadable)]),

@@ -92,6 +92,10 @@ class Rolls:
         return self._filled("skipped", 0)
 
     @cached_property
+    def nonces(self) -> NDArray[np.int64]:
+        return self._filled("nonces", -1)
+
+    @cached_property
     def numbers(self) -> NDArray[np.uint32]:
         """The record's own number for each roll, which counts chosen rolls too."""
         return self.indexes + self.skipped if self.has("skipped").any() else self.indexes

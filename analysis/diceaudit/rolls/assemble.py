@@ -21,6 +21,7 @@ from diceaudit.rolls.payoffs import read_payoffs
 from diceaudit.rolls.remarks import Remarks, SetAside
 from diceaudit.rolls.repeats import Reject
 from diceaudit.rolls.schema import PAYOFFS
+from diceaudit.rolls.seeds import seeds_by_game, with_seeds
 from diceaudit.rolls.table import RollTable
 from diceaudit.rolls.values import shown
 
@@ -57,6 +58,7 @@ class Assembler:
                 reject(batch, row, faults[row].as_py())
         ordering = Ordering(self.table, self.conventions, self.remarks, self.signs)
         loose = _stated(batch, "loose", False)
+        seeds = seeds_by_game(batch)  # Before ordering drops the blank and the repeated rows.
         ordered = [
             order(batch.only(own, *batch.rows.column_names), reject)
             for own, order in ((~loose, ordering), (loose, ordering.of_sessions))
@@ -64,6 +66,8 @@ class Assembler:
         ]
         tables = [self._games(each, reject) for each in ordered if len(each.ids)]
         games = pa.concat_tables(tables or [GAMES.empty_table()])
+        if seeds:
+            games = with_seeds(games, batch, seeds, ordered)
         if set_aside:
             ids = pa.array([*set_aside, *(game + event_die.SUFFIX for game in set_aside)])
             games = games.filter(pc.invert(pc.is_in(games["game_id"], ids)))
@@ -129,6 +133,8 @@ class Assembler:
         if "result" in batch and (results := batch.text("result")).null_count < len(results):
             numbers = batch.highest(flags(results.is_valid()))
             per_roll["results"] = results.fill_null(0).to_numpy(), numbers
+        if "nonce" in batch:
+            per_roll["nonces"] = batch["nonce"], batch.highest(batch["nonce"]) >= 0
         optional = {
             "mode": _modes(batch, reject),
             "started_at": started_at,

@@ -61,6 +61,7 @@ def series_of(games: pa.Table, results: NDArray[np.integer]) -> pa.Table:
         totals=pack("totals", parse_rule(RULE).dice.totals_of(results), rolls.offsets),
         results=pack("results", results, rolls.offsets),
         positions=none,
+        nonces=none,
         **dict.fromkeys(("takes_turns", "sorted_dice"), pa.repeat(False, len(games))),
     )
     kept = np.flatnonzero(results > 0)

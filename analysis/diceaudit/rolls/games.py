@@ -14,6 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from diceaudit.rolls.schema import SEEDS
+
 MAX_ROLLS_PER_GAME = 10_000_000
 MAX_SPEAKERS = 255
 UNKNOWN_SECOND = 2**32 - 1
@@ -31,6 +33,7 @@ PACKED: dict[str, np.dtype[Any]] = {
     "results": np.dtype("<i4"),
     "chosen": np.dtype("?"),
     "skipped": np.dtype("<u4"),
+    "nonces": np.dtype("<i8"),
 }
 
 FACT = pa.struct([("name", pa.string()), ("value", pa.string()), ("rolls", pa.binary())])
@@ -57,6 +60,7 @@ GAMES = pa.schema(
         ("seatless", pa.bool_()),
         ("hand_kept", pa.bool_()),
         ("sorted_dice", pa.bool_()),
+        *((name, pa.string()) for name in SEEDS),
     ]
 )
 
@@ -127,6 +131,13 @@ class Game:
     """Which results were not random. Their total and faces are 0 where the record has none."""
     skipped: PerRoll | None = None
     """Once `rolls.chosen` has taken those rolls out, how many came before each that is left."""
+    commitment: str | None = None
+    server_seed: str | None = None
+    client_seed: str | None = None
+    scheme: str | None = None
+    """These four are kept by `rolls.seeds`."""
+    nonces: PerRoll | None = None
+    """For the scheme `floats`; -1 where a roll has none."""
 
 
 def to_table(games: Iterable[Game]) -> pa.Table:

@@ -2,3 +2,9 @@
 
 CHOSEN = r"alch[eiy]m(?:iste?|y|ie)|alquimista|alch|chosen|scripted"
 """The words that mark a result which was not random."""
+
+_MISSING = frozenset({"", "-", "–", "—", "?", "n/a", "na", "#n/a", "nan", "null", "none", "\\n"})
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in _MISSING

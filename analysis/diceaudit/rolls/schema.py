@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 import pyarrow as pa
 
 PAYOFFS = "payoffs"
+SEEDS = ("commitment", "server_seed", "client_seed", "scheme")
 GROUP_PREFIX = "group_"
 """Starts the name of a column of text that holds a fact known before the roll."""
 
@@ -38,6 +39,8 @@ COLUMNS = pa.schema(
         ("player_name", pa.string()),
         ("chosen", pa.bool_()),
         ("event_die", pa.string()),
+        *((name, pa.string()) for name in SEEDS),
+        ("nonce", pa.int64()),
     ]
 )
 NUMBERS = tuple(column.name for column in COLUMNS if pa.types.is_integer(column.type))

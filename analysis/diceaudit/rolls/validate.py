@@ -132,6 +132,9 @@ def validate(cells: RollCells, table: RollTable, order: dates.Order, remarks: Re
                 role,
                 "The roll's number is {cell}, which is not a whole number in range. Correct it.",
             )
+    if "nonce" in columns:
+        found["nonce"] = nonces = wholes(columns["nonce"])
+        faults.add(nonces == BAD, "nonce", "The nonce {cell} is not a whole number. Correct it.")
     if "seat" in columns:
         seats = wholes(columns["seat"])
         seated = np.where(seats >= 0, seats + 1 - table.seats_from, 0)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from diceaudit.rolls.columns import as_text, codes_of, encoded, is_coded
 from diceaudit.rolls.marks import CHOSEN
+from diceaudit.rolls.marks import is_missing as is_missing
 
 BLANK, BAD = -1, -2
 """Stand in for a number that is left out, or is not a whole number from 0 up."""
@@ -21,7 +22,6 @@ NULLS = ("NULL", "\\N")
 """How databases write a blank, even in a column of text."""
 
 _NO_IDS = (*NULLS, "null", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan")
-_MISSING = frozenset({"", "-", "–", "—", "?", "n/a", "na", "#n/a", "nan", "null", "none", "\\n"})
 _WHOLE = re.compile(r"""['+]?([0-9]{1,18})(?:[.,]0{0,2}|\.0{4,})?|="([0-9]{1,18})\"""")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}([, '’])[0-9]{3}(?:\1[0-9]{3}){0,4}")
 _EXPONENT = re.compile(r"[0-9](\.[0-9]{1,20})?[eE]\+?[0-9]{1,2}|[0-9]{1,2}\.000")
@@ -44,10 +44,6 @@ _YES = "true t yes y 1 1.0 -1 x ✓ ✔ wahr vrai ja oui si sí completed comple
 _NO = "false f no n 0 0.0 falsch faux nein non abandoned incomplete unfinished running quit aborted"
 _TRUTH = dict.fromkeys(_YES.split(), 1) | dict.fromkeys(_NO.split(), 0)
 _TRUTH |= dict.fromkeys(("in progress", "in_progress", "ongoing", "active", "cancelled"), 0)
-
-
-def is_missing(cell: str) -> bool:
-    return cell.lower() in _MISSING
 
 
 @lru_cache(maxsize=1 << 16)

@@ -12,6 +12,7 @@ from diceaudit.rolls.games import GAMES
 from diceaudit.rules import Rule, rule_name
 from diceaudit.rules.pairs import BackgammonDice
 from diceaudit.simulation.batch import SimulatedBatch, merge, midnight, schedule
+from diceaudit.simulation.committing import check_committable, deal_from_seeds
 from diceaudit.simulation.dealing import deal_soundly
 from diceaudit.simulation.defects.catalogue import Defect, parse_defect
 from diceaudit.simulation.endings import end_games
@@ -53,6 +54,8 @@ def simulate_chunks(
     planted = parse_defect(defect, rule) if isinstance(defect, str) else defect
     if planted:
         scene = _scene_for(planted, scene, last_day)
+    if scene.committed:
+        check_committable(rule)
     if scene.boards and not rule.dice.has_robber:
         raise InputError(f"Boards need two six-sided dice, not {rule.dice}.")
     declared = rule_name(rule) if mode == OWN_RULE else mode
@@ -79,8 +82,14 @@ def _scene_for(defect: Defect, scene: Scene, last_day: date) -> Scene:
             f"The defect needs tables of at least {mechanism.needs_players} players, but the "
             f"largest has {max(scene.table_sizes)}. Seat more players."
         )
+    if scene.committed and not (mechanism.commits or mechanism.deal is deal_soundly):
+        raise InputError(
+            "This defect deals in its own way, so its games cannot be committed. Leave out "
+            "--commit, or plant altered-roll."
+        )
     return replace(
         scene,
+        committed=scene.committed or mechanism.commits,
         payers=scene.payers or mechanism.needs_payers,
         boards=1.0 if mechanism.needs_boards else scene.boards,
     )
@@ -89,13 +98,15 @@ def _scene_for(defect: Defect, scene: Scene, last_day: date) -> Scene:
 def _play(
     rule: Rule, scene: Scene, batch: SimulatedBatch, defect: Defect | None, rng: np.random.Generator
 ) -> SimulatedBatch:
+    sound = deal_from_seeds if scene.committed else deal_soundly
     if defect is None:
-        return end_games(rule, scene, deal_soundly(rule, batch, rng), rng)
+        return end_games(rule, scene, sound(rule, batch, rng), rng)
     struck = rng.random(len(batch)) < defect.share
     if defect.start:
         struck &= batch.starts >= midnight(defect.start)
     parts = [] if struck.all() else [_play(rule, scene, batch.take(~struck), None, rng)]
     if struck.any():
-        dealt = defect.mechanism.deal(rule, batch.take(struck), rng)
+        deal = sound if defect.mechanism.deal is deal_soundly else defect.mechanism.deal
+        dealt = deal(rule, batch.take(struck), rng)
         parts.append(defect.mechanism.spoil_record(end_games(rule, scene, dealt, rng), rng))
     return merge(parts)

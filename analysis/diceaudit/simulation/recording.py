@@ -10,6 +10,7 @@ from diceaudit.rules import Dice, Rule
 from diceaudit.rules.distribution import distribution
 from diceaudit.simulation.batch import COMPUTER, Array, SimulatedBatch
 from diceaudit.simulation.boards import recorded_positions
+from diceaudit.simulation.committing import seed_columns
 from diceaudit.simulation.dealing import keyed_uniforms
 from diceaudit.simulation.facts import facts_column
 from diceaudit.simulation.scene import Scene
@@ -36,6 +37,8 @@ def record(
     if batch.chosen.any():
         marked = np.asarray((batch.chosen & live).any(axis=1))
         columns["chosen"] = pack("chosen", batch.chosen[live], offsets, marked)
+    if scene.committed:
+        columns |= seed_columns(batch)
     if scene.times:
         columns["seconds"] = pack("seconds", batch.seconds[live], offsets)
     has_gap = batch.indexes[np.arange(len(batch)), batch.lengths - 1] != batch.lengths

@@ -38,6 +38,8 @@ class Scene:
     """The share of games that record positions."""
     computer: bool = False
     """One player, called `computer`, is at every table."""
+    committed: bool = False
+    """Games are dealt from seeds, which are recorded."""
 
     def __post_init__(self) -> None:
         if not self.table_sizes or not all(1 <= size <= MAX_SEATS for size in self.table_sizes):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from diceaudit.errors import InputError, did_you_mean
-from diceaudit.rolls.schema import GROUP_PREFIX
+from diceaudit.rolls.schema import GROUP_PREFIX, SEEDS
 from diceaudit.sources.discover import printable
 
 AT_BREAKS = "breaks"
@@ -15,7 +15,7 @@ AT_BREAKS = "breaks"
 _OPTION_NAMES = (
     *("game_id", "roll_index", "seat", "die1", "die2", "total", "rule", "player_id", "rolled_at"),
     *("completed", "players", "count", "counts", "rolls", "payoffs", "event", "order", "turn"),
-    *("natural", "modifier", "advantage", "chosen", "event_die"),
+    *("natural", "modifier", "advantage", "chosen", "event_die", *SEEDS, "nonce"),
 )
 _RARER_NAMES = (
     *("clock", "dice", "seat_name", "player_name", "ordered", "starts_midway", "takes_turns"),

@@ -18,7 +18,7 @@ from diceaudit.rolls.columns import flags, run_starts, whole_column
 from diceaudit.rolls.facts import UNKNOWN, facts_by_roll
 from diceaudit.rolls.games import GAMES, UNKNOWN_SECOND, byte_runs, offsets_of
 from diceaudit.rolls.payoffs import payoff_cells
-from diceaudit.rolls.schema import FLAGS, GROUP_PREFIX, PAYOFFS, schema_with
+from diceaudit.rolls.schema import FLAGS, GROUP_PREFIX, PAYOFFS, SEEDS, schema_with
 from diceaudit.rules import Dice, parse_rule
 
 SUFFIXES = (".csv", ".parquet", ".jsonl")
@@ -41,6 +41,8 @@ def extra_columns(games: pa.Table) -> list[str]:
         **{name: rolls.per_game(name).any() for name in ("seatless", "hand_kept", "sorted_dice")},
         "player_name": rolls.has("player_names").any(),
         "chosen": rolls.has("chosen").any(),
+        **{name: rolls.has(name).any() for name in SEEDS},
+        "nonce": rolls.has("nonces").any(),
         "results": rolls.has("results").any(),
         "symbols": any(dice.symbols for dice, _ in _dice_named(games)),
     }
@@ -90,6 +92,10 @@ def roll_table(games: pa.Table, extras: Sequence[str] | None = None) -> pa.Table
             columns[name] = _of_roller(rolls, "player_names")
         elif name == "chosen":
             columns[name] = pa.array(rolls.chosen)
+        elif name in SEEDS:
+            columns[name] = games[name].take(pa.array(rolls.game_of, mask=rolls.rank > 0))
+        elif name == "nonce":
+            columns[name] = pa.array(rolls.nonces, mask=rolls.nonces < 0)
         elif name == "players":
             columns[name] = _unless_zero(rolls.per_roll(rolls.per_game(name)))
         else:

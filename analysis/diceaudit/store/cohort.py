@@ -12,6 +12,7 @@ from diceaudit.rolls.arrays import UNDATED
 from diceaudit.rolls.chosen import random_rolls
 from diceaudit.rolls.event_die import SUFFIX
 from diceaudit.rolls.games import GAMES
+from diceaudit.rolls.schema import SEEDS
 from diceaudit.store.games import BATCH_GAMES
 
 END_OF_TIME = 2**31 - 1
@@ -20,7 +21,7 @@ _COHORT = "rule = $rule AND day BETWEEN $first AND $last"
 _AS_BEGUN = "day, started_at, game_id"
 _DICE_COLUMNS = ", ".join(
     name
-    if name not in ("player_ids", "player_names", "facts", "positions", "lines")
+    if name not in ("player_ids", "player_names", "facts", "positions", "lines", *SEEDS)
     else f"if(false, {name}, NULL) AS {name}"
     for name in GAMES.names
 )

@@ -189,6 +189,7 @@ def _combine(leader: Game, other: Game) -> Game:
         for name in ("totals", "die1", "die2", "seats", "chosen")
     )
     results = laid(results_of(leader), results_of(other), blank=2**31)
+    nonces = laid(_nonces(leader), _nonces(other), blank=-1)
     started_at = _start(leader, other)
     seconds = laid(_seconds(leader, started_at), _seconds(other, started_at), UNKNOWN_SECOND)
     facts = _fact_values(leader), _fact_values(other)
@@ -202,6 +203,7 @@ def _combine(leader: Game, other: Game) -> Game:
         totals=totals,
         results=None if leader.results is None else results,
         chosen=chosen if chosen.any() else None,
+        nonces=nonces if nonces.max(initial=-1) >= 0 else None,
         die1=die1 if has_faces else None,
         die2=die2 if has_faces else None,
         seats=seats if seats.any() else None,
@@ -289,6 +291,10 @@ def indexes_of(game: Game) -> Ints:
     return (
         np.arange(1, len(game.totals) + 1) if game.indexes is None else column_of(game, "indexes")
     )
+
+
+def _nonces(game: Game) -> Ints:
+    return column_of(game, "nonces") - (game.nonces is None)
 
 
 def _lines(game: Game) -> Ints:

@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from diceaudit.rolls.games import Game
+from diceaudit.rolls.schema import SEEDS
+from diceaudit.rolls.seeds import seeds_that_differ, with_seeds_of
 from diceaudit.rolls.sessions import is_made_up
 from diceaudit.store.aligning import ApartError, Numbering, align, parted, shifted, surely_same
 from diceaudit.store.joining import (
@@ -72,10 +74,45 @@ def reconcile(
     joins: Sequence[Join] = (),
 ) -> Reconciled:
     """One game from its records, of which the first, the stored one if any, wins a dispute."""
+    result = _reconciled(records, origins, replacing, joins)
+    if any(getattr(record.game, name) for record in records for name in SEEDS):
+        _gather_seeds(result, records, replacing)
+    return result
+
+
+def _gather_seeds(result: Reconciled, records: Sequence[Record], replacing: bool) -> None:
+    """Only --replace takes back a seed or a commitment. Not even a database's later word does."""
+    game, first = result.record.game, records[0]
+    disputed = {each.source_id for each in result.problems} - {first.source_id}
+    # One with other rolls may be of another game, unless it has the same commitment.
+    heard = [
+        r for r in records if r.source_id not in disputed or r.game.commitment == game.commitment
+    ]
+    stored = [each.game for each in heard if each.is_stored and replacing]
+    game = with_seeds_of(game, [each.game for each in heard][len(stored) :], stored)
+    result.record = replace(result.record, game=game)
+    result.replaced |= any(seeds_that_differ(held, game) for held in stored)
+    for record in heard[1:] if not stored else ():
+        for name in seeds_that_differ(first.game, record.game)[:1]:
+            reason = (
+                f"The {name} here is not that of an earlier record. If this one is right, run "
+                "again with --replace."
+            )
+            result.problems.append(
+                Problem(record.source_id, "conflict", None, game.game_id, "", reason)
+            )
+
+
+def _reconciled(
+    records: Sequence[Record],
+    origins: Mapping[int, Origin],
+    replacing: bool,
+    joins: Sequence[Join] = (),
+) -> Reconciled:
     if _is_outdated(records, origins) and (
         replacing or not lacks_start(records[1].game, records[0].game)
     ):
-        result = reconcile(records[1:], origins, replacing)
+        result = _reconciled(records[1:], origins, replacing)
         result.replaced = not _extends(result.record.game, records[0].game)
         return result
     fitting = [record for record in records if record.fault != "dice"]

@@ -131,9 +131,18 @@ CREATE TABLE watches (key VARCHAR NOT NULL, first_seen DATE NOT NULL, games_held
     for name, (kind, value) in _ADDED_TO_GAMES.items()
 )
 
-MIGRATIONS: tuple[str, ...] = (_VERSION_1, _VERSION_2, _VERSION_3)
+_FOR_PROOFS = {
+    **dict.fromkeys(("commitment", "server_seed", "client_seed", "scheme"), ("VARCHAR", "NULL")),
+    "nonces": ("BLOB", "NULL"),
+}
+
+_VERSION_4 = "".join(
+    f"ALTER TABLE games ADD COLUMN {name} {kind};" for name, (kind, _) in _FOR_PROOFS.items()
+)
+
+MIGRATIONS: tuple[str, ...] = (_VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4)
 """Step n takes a store from version n - 1 to version n."""
-_FOR_RUNS_ONLY = {_VERSION_2, _VERSION_3}
+_FOR_RUNS_ONLY = {_VERSION_2, _VERSION_3, _VERSION_4}
 """Tickets and studies can read a store that lacks these steps."""
 
 
@@ -194,9 +203,11 @@ def is_readable(connection: DuckDBPyConnection) -> bool:
 
 def show_as_current(connection: DuckDBPyConnection) -> None:
     """Lets a reader find today's columns in an older store, which stays as it is."""
-    if _VERSION_3 in MIGRATIONS[stored_version(connection) :]:
+    pending = MIGRATIONS[stored_version(connection) :]
+    if _VERSION_4 in pending:
+        lacking = (_ADDED_TO_GAMES if _VERSION_3 in pending else {}) | _FOR_PROOFS
         ((database,),) = connection.sql("SELECT current_database()").fetchall()
-        added = ", ".join(f"{v}::{kind} AS {name}" for name, (kind, v) in _ADDED_TO_GAMES.items())
+        added = ", ".join(f"{v}::{kind} AS {name}" for name, (kind, v) in lacking.items())
         stored = '"' + database.replace('"', '""') + '".main.games'
         connection.execute(f"CREATE TEMP VIEW games AS SELECT *, {added} FROM {stored}")
 

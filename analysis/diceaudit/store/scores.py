@@ -122,6 +122,9 @@ class NewScores:
         days = np.unique(self._sums_of(games.rule)["day"].to_numpy()).astype(np.int64)
         return days[(games.first_day <= days) & (days <= games.last_day)]
 
+    def adds_to(self, table: str) -> bool:
+        return table in self._growing
+
     def change_of(self, table: str) -> RowChange:
         added = f"new_{table}" if table in self._growing else _none_of(table)
         if table not in self._shrinking:

@@ -34,6 +34,9 @@ from diceaudit.verdict.evidence import (
     build_families,
 )
 from diceaudit.verdict.model import Audit, Cohort, Provenance, Records
+from diceaudit.verdict.proofs.build import ProofTotals, find_proofs
+from diceaudit.verdict.proofs.model import Proofs
+from diceaudit.verdict.proofs.sentences import proof_headline
 from diceaudit.verdict.sentences import cohort_headline, rests_on, rules_out
 from diceaudit.verdict.tables import COHORT_TABLES, RECORD_TABLES
 from diceaudit.verdict.watches.build import Watching
@@ -71,6 +74,7 @@ def run_audit(
 ) -> Results:
     """`done` holds the findings of analyses that have run already, by name."""
     cohorts, watching = [], Watching(connection, settings)
+    proved = ProofTotals()
     tables = _Gathered([*COHORT_TABLES, *(table for each in ANALYSES for table in each.tables)])
     for data in stored_cohorts(connection, settings):
         keys: dict[str, Any] = {}
@@ -82,7 +86,9 @@ def run_audit(
         cohorts.append(_cohort(data, keys))
         tables.add(data, cohorts[-1])
         watching.add(data)
+        proved.add_cohort(data)
     audit = _with_watches(_audit(connection, cohorts, settings), watching.findings())
+    audit = _with_proofs(audit, find_proofs(connection, proved, settings))
     about_records = {each.name: each.frame(each.part(connection, audit)) for each in RECORD_TABLES}
     return Results(audit, {**tables.frames(), **about_records})
 
@@ -144,6 +150,21 @@ def _with_watches(audit: Audit, watches: list[WatchFindings]) -> Audit:
         changes |= {
             "cause": cause,
             "headline": " ".join(said[:: -1 if cause == audit.cause else 1]),
+        }
+    return audit.model_copy(update=changes)
+
+
+def _with_proofs(audit: Audit, proofs: Proofs) -> Audit:
+    """A failed proof is an alarm. Verified games clear nothing, as unrevealed ones may differ."""
+    changes: dict[str, object] = {"records": audit.records.model_copy(update={"proofs": proofs})}
+    if proofs.cause:
+        said = [proof_headline(proofs), audit.headline if audit.cause else NO_OTHER_ALARM]
+        cause = min(proofs.cause, audit.cause, key=gravity)
+        changes |= {
+            "verdict": "inconsistent",
+            "current_verdict": "inconsistent" if proofs.current_cause else audit.current_verdict,
+            "cause": cause,
+            "headline": " ".join(said[:: 1 if cause == proofs.cause else -1]),
         }
     return audit.model_copy(update=changes)
 

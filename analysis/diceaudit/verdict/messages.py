@@ -10,6 +10,7 @@ from diceaudit.verdict.campaign.sentences import terminal_lines
 from diceaudit.verdict.diagnosis.model import Diagnosis
 from diceaudit.verdict.diagnosis.sentences import in_turn, rival_sentence
 from diceaudit.verdict.model import Audit
+from diceaudit.verdict.proofs.sentences import proof_lines
 from diceaudit.verdict.watches.sentences import in_alarm, terminal_line
 
 _NAMED_IN_WARNINGS = 5
@@ -18,6 +19,7 @@ _NAMED_IN_WARNINGS = 5
 def explanation(audit: Audit) -> list[str]:
     """A few lines for the terminal on the leading cohorts, of which alarms come first."""
     lines = [each.message for each in audit.withdrawn_alarms[:_NAMED_IN_WARNINGS]]
+    lines += proof_lines(audit.records.proofs)
     lines += [terminal_line(each) for each in in_alarm(audit.watches)]
     if audit.campaign:
         lines += terminal_lines(audit.campaign, audit.cohorts)

@@ -20,6 +20,7 @@ from diceaudit.store.alarms import WithdrawnAlarm
 from diceaudit.store.ledger import Ledger
 from diceaudit.verdict.campaign.model import Campaign
 from diceaudit.verdict.diagnosis.model import Diagnosis
+from diceaudit.verdict.proofs.model import Proofs
 from diceaudit.verdict.watches.model import WatchFindings
 
 
@@ -189,6 +190,7 @@ class Records(Finding):
     """These two leave out the games set aside, and the event die."""
     games_set_aside: int
     ledger: Ledger
+    proofs: Proofs = Proofs()
 
 
 class Provenance(Finding):
@@ -203,7 +205,7 @@ class Audit(Finding):
     alpha: float
     verdict: Verdict
     cause: Cause | None = None
-    """The gravest among the cohorts and watches."""
+    """The gravest among the cohorts, the watches and the proofs."""
     records: Records
     cohorts: list[Cohort]
     """Alarms first, the gravest cause leading, then by size."""

@@ -9,6 +9,8 @@ from diceaudit.store.ledger import read_ledger
 from diceaudit.verdict.cause.explain import explain_alarm
 from diceaudit.verdict.cohorts import JudgedCohort, stored_cohorts
 from diceaudit.verdict.messages import record_warnings, unapplied_rule
+from diceaudit.verdict.proofs.build import ProofTotals, find_proofs
+from diceaudit.verdict.proofs.sentences import proof_headline, proof_lines
 from diceaudit.verdict.sentences import cohort_headline, rests_on, rules_out
 from diceaudit.verdict.watches.build import Watching
 from diceaudit.verdict.watches.sentences import alarm_headline, terminal_line
@@ -17,12 +19,15 @@ from diceaudit.verdict.watches.sentences import alarm_headline, terminal_line
 def objections(connection: DuckDBPyConnection, settings: Settings, rule: str | None) -> list[str]:
     """None only if all cohorts and watches are consistent, `rule` applied, and no roll was lost."""
     found, rules, broken = list[str](), [], 0
-    watching = Watching(connection, settings)
+    watching, proved = Watching(connection, settings), ProofTotals()
     for data in stored_cohorts(connection, settings):
         found += filter(None, [_objection(data)])
         rules.append(data.games.rule)
         broken += data.count("broken_games")
         watching.add(data)
+        proved.add_cohort(data)
+    if (proofs := find_proofs(connection, proved, settings)).failed:
+        found.insert(0, " ".join([proof_headline(proofs), *proof_lines(proofs)]))
     found += [
         f"{alarm_headline([watch])} {terminal_line(watch)}".strip()
         for watch in watching.findings()

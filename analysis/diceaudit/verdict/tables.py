@@ -8,7 +8,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from diceaudit import wording
-from diceaudit.analyses.common.tables import RATIO, ratio_cells, result_table
+from diceaudit.analyses.common.tables import RATIO, Rows, ratio_cells, result_table
 from diceaudit.stats.evidence import LOG_10
 from diceaudit.store.ledger import every_problem, every_source, every_unreadable
 from diceaudit.verdict.cause.explain import diagnosed
@@ -16,6 +16,7 @@ from diceaudit.verdict.cohorts import JudgedCohort
 from diceaudit.verdict.diagnosis.build import with_every_rival
 from diceaudit.verdict.diagnosis.model import Rival
 from diceaudit.verdict.model import Audit, Cohort
+from diceaudit.verdict.proofs.build import every_exception
 
 
 @result_table(
@@ -177,6 +178,15 @@ def record_problems(connection: DuckDBPyConnection, audit: Audit) -> pa.Table:
     return every_problem(connection)
 
 
+@result_table(
+    game_id=str, day=date, rule=str, state=str, kind=str, cause=str, roll=int | None, reason=str
+)
+def proofs(connection: DuckDBPyConnection, audit: Audit) -> Rows:
+    if not audit.records.proofs.games:
+        return []
+    return every_exception(connection, audit.last_day, audit.provenance.settings["reveal_days"])
+
+
 @result_table(check=str, examined=int, unit=str, failures=int)
 def record_checks(connection: DuckDBPyConnection, audit: Audit) -> list[tuple[Any, ...]]:
     cohorts = audit.cohorts
@@ -218,4 +228,5 @@ RECORD_TABLES = (
     files_skipped,
     record_problems,
     record_checks,
+    proofs,
 )

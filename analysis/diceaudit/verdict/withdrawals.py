@@ -22,10 +22,11 @@ from diceaudit.store.alarms import (
 from diceaudit.store.cohort import END_OF_TIME, CohortGames, stored_rules
 from diceaudit.store.forgetting import read_forgotten
 from diceaudit.verdict.model import Audit, Cohort
+from diceaudit.verdict.proofs.model import PROOFS_LABEL
 from diceaudit.verdict.watches.model import WatchFindings
 
 _NO_BEARING = {
-    *("title", "seed", "windows", "simulated", "reply_template", "missing_games"),
+    *("title", "seed", "windows", "simulated", "reply_template", "missing_games", "reveal_days"),
     "watches",  # Each is followed by its key.
     "alpha",  # It is kept as a number.
     "rules",  # Each is kept apart, as `rules.NAME`.
@@ -62,7 +63,24 @@ def review(
                 watch_key=watch.key,
             )
         )
+    if (proofs := audit.records.proofs).cause:
+        since = [one.raised_on for one in remembered if _of_proofs(one) and not one.withdrawn]
+        failed = [_day(each.day, UNDATED) for each in proofs.failures]
+        days = min(failed), max(failed)
+        alarms.append(
+            RaisedAlarm(
+                cohort=PROOFS_LABEL,
+                rule="",
+                cause=proofs.cause,
+                raised_on=min(since, default=today),
+                first_day=days[0],
+                last_day=days[1],
+                grounds=_grounds(audit, *_content(store, None, *days), *_counts(store)),
+            )
+        )
     for alarm in remembered:
+        if proofs.cause and _of_proofs(alarm):
+            continue
         if any(_shows(cohort, alarm) for cohort in alarmed) or any(
             _is(watch, alarm) for watch in alarmed_watches
         ):
@@ -107,6 +125,10 @@ def _shows(cohort: Cohort, alarm: RaisedAlarm) -> bool:
     first, last = _epoch_days(cohort)
     overlap = first <= alarm.last_day and alarm.first_day <= last
     return not alarm.watch and cohort.rule == alarm.rule and overlap
+
+
+def _of_proofs(alarm: RaisedAlarm) -> bool:
+    return alarm.cohort == PROOFS_LABEL and not alarm.rule
 
 
 def _is(watch: WatchFindings, alarm: RaisedAlarm) -> bool:
@@ -160,7 +182,9 @@ def _grounds(
 
 def _withdrawn(audit: Audit, alarm: RaisedAlarm, now: Grounds, today: date) -> WithdrawnAlarm:
     reasons = dict(_changes(alarm.rule, alarm.grounds, now)) or {
-        "other": "the facts beside the rolls changed (their times, players, groups or side table)"
+        "other": "the seeds or the rule of a game changed"
+        if _of_proofs(alarm)
+        else "the facts beside the rolls changed (their times, players, groups or side table)"
     }
     if alarm.watch and all(watch.key != alarm.watch_key for watch in audit.watches):
         fate = "edited" if any(_is(watch, alarm) for watch in audit.watches) else "removed"

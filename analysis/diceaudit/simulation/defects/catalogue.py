@@ -7,6 +7,7 @@ from diceaudit.errors import InputError, did_you_mean
 from diceaudit.rules import Rule, rule_name
 from diceaudit.rules.options import Options, split_spec
 from diceaudit.simulation.defects import (
+    cheating,
     chosen,
     computer,
     events,
@@ -133,6 +134,9 @@ DEFECTS = {
         chosen.script,
         "Every game's first rolls, or one seat's, are fixed",
         "rolls=8,seat=0,totals=5/6/8/9,marked=yes|no",
+    ),
+    "altered-roll": DefectEntry(
+        cheating.altered_roll, "A server commits to its seeds, then changes one roll", "games=1"
     ),
     "payer-sevens": DefectEntry(
         favouritism.payer_sevens, "Payers' sevens are weighted, and others make it up", "weight=0.8"

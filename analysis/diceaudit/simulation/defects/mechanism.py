@@ -27,6 +27,8 @@ class Mechanism:
     needs_payers: bool = False
     needs_boards: bool = False
     needs_players: int = 1
+    commits: bool = False
+    """It deals from seeds, which the record then holds."""
 
 
 Recipe = Callable[[Rule, Options], Mechanism]

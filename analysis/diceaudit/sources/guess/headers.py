@@ -40,6 +40,11 @@ _SPELLINGS = {
     "hand_kept": "handkept",
     "sorted_dice": "sorteddice",
     "payoffs": "payoffs",
+    "commitment": "commitment serverseedhash serverseedhashed hashedserverseed seedhash",
+    "server_seed": "serverseed serverseedunhashed unhashedserverseed revealedserverseed",
+    "client_seed": "clientseed",
+    "scheme": "scheme",
+    "nonce": "nonce",
     "chosen": """chosen ischosen waschosen chosenroll alchemist alchemy alch alchemistplayed
         alchemistused playedalchemist usedalchemist isalchemist alchemistroll alchimist alchimiste
         alquimista scripted isscripted scriptedroll""",

@@ -35,6 +35,11 @@ def layout_of(table: TidiedTable, hints: Hints) -> TableLayout:
         return bare.layout(roles)
     find_event_die(roles)
     find_context(roles)
+    if "nonce" in roles.found:
+        from diceaudit.sources.guess import bets
+
+        if history := bets.layout(roles):
+            return history
     _refuse_fractions(roles)
     return (
         tabletop.layout(roles)
@@ -60,7 +65,8 @@ def _refuse_fractions(roles: Roles) -> None:
         raise roles.table.raw.no_rolls(
             f"{drawn[0]} has fractions such as {drawn[0].filled[0]}, and such draws are not "
             "supported. If they are equally likely, number them from 1 in a column named for "
-            "their die: 0.00 to 99.99 become 1 to 10000, under the header d10000."
+            "their die: 0.00 to 99.99 become 1 to 10000, under the header d10000. To verify "
+            "bets, add the columns server_seed, client_seed and nonce."
         )
 
 

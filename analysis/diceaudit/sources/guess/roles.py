@@ -161,8 +161,17 @@ def find_context(roles: Roles) -> None:
     for column in table.columns:
         if column.role and column.role.startswith(GROUP_PREFIX):
             roles.take(column.role, [c for c in table.columns if c.role == column.role])
+    _find_seeds(roles)
     _find_times(roles)
     _find_seats(roles)
+
+
+def _find_seeds(roles: Roles) -> None:
+    for role in ("commitment", "server_seed"):
+        roles.take(role, roles.named(role))
+    if roles.found.keys() & {"commitment", "server_seed"}:
+        for role in ("client_seed", "scheme", "nonce"):
+            roles.take(role, roles.named(role))
 
 
 def find_index(roles: Roles, beside: Sequence[SampledColumn] = ()) -> None:

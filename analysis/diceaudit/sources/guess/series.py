@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from diceaudit.rolls.columns import as_text, is_filled
 from diceaudit.rolls.remarks import Remarks
-from diceaudit.rolls.schema import GROUP_PREFIX
+from diceaudit.rolls.schema import GROUP_PREFIX, SEEDS
 from diceaudit.rolls.table import RollCells, RollParts
 from diceaudit.rolls.values import items_in
 from diceaudit.sources.guess.column import SampledColumn
@@ -24,7 +24,7 @@ from diceaudit.sources.tables.raw import ROWS_PER_PART, Part, TextRow
 GameRow = tuple[int, dict[str, str], list[str]]
 """A line, what it says of its game, and its rolls."""
 
-_OF_A_GAME = ("game_id", "rule", "rolled_at", "completed", "players")
+_OF_A_GAME = ("game_id", "rule", "rolled_at", "completed", "players", *SEEDS)
 
 
 def down_columns(roles: Roles, columns: list[SampledColumn]) -> TableLayout:

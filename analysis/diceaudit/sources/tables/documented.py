@@ -122,6 +122,7 @@ def _are_documented(headers: list[str]) -> bool:
         and all(header in schema.COLUMNS.names or schema.is_group(header) for header in headers)
         and all(header == " ".join(header.split()) for header in headers)
         and _dice_among(headers) in _DICE
+        and ("game_id" in headers or "nonce" not in headers)  # Or each pair of seeds is a game.
     )
 
 

@@ -25,6 +25,7 @@ from diceaudit.verdict.report.campaign import campaign_verdict, luck_blocks, oth
 from diceaudit.verdict.report.diagnosis import diagnosis_blocks, rivals_table
 from diceaudit.verdict.report.evidence import closing_blocks, evidence_blocks, evidence_tables
 from diceaudit.verdict.report.process import process_blocks, process_tables, worded
+from diceaudit.verdict.report.proofs import proofs_sections
 from diceaudit.verdict.report.provenance import provenance_blocks, provenance_tables
 from diceaudit.verdict.report.summary import (
     PROCESS_ANCHOR,
@@ -90,7 +91,10 @@ class AuditPage:
         else:
             body = self._games()
         first = next((at for at, block in enumerate(body) if isinstance(block, Section)), len(body))
-        body[first:first] = watches_sections(audit.watches, self._frames)
+        body[first:first] = [
+            *proofs_sections(audit.records.proofs),
+            *watches_sections(audit.watches, self._frames),
+        ]
         if process := process_blocks(audit, self._process):
             title = "The records" if audit.only_sessions else "An inspectable process"
             body.append(Section(title, process, PROCESS_ANCHOR))

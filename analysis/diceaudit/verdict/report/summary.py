@@ -28,8 +28,9 @@ from diceaudit.verdict.diagnosis.model import Diagnosis
 from diceaudit.verdict.model import Audit, Cohort
 from diceaudit.verdict.report.campaign import campaign_verdict
 from diceaudit.verdict.report.process import record_caveats, worded
+from diceaudit.verdict.report.proofs import proofs_in_brief, proofs_verdict
 from diceaudit.verdict.report.watches import watch_verdict, watches_in_brief
-from diceaudit.verdict.watches.sentences import NO_OTHER_ALARM
+from diceaudit.verdict.watches.sentences import NO_OTHER_ALARM, gravity, in_alarm
 
 PROCESS_ANCHOR, SESSIONS_ANCHOR = "process", "sessions"
 _NOW = {
@@ -57,19 +58,18 @@ def summary_blocks(audit: Audit, notices: Sequence[str], cohorts: Table) -> list
         main = campaign_verdict(audit.campaign, audit.cohorts, _last_entries(audit))
     else:
         main = _overall_verdict(audit)
-    if not any(watch.cause for watch in audit.watches):
-        blocks.append(main)
-    elif audit.cohorts_cause == audit.cause:
-        blocks += [main, watch_verdict(audit.watches)]
-    elif audit.cohorts_cause:
-        blocks += [watch_verdict(audit.watches), main]
-    else:  # Their silence is no answer to a sharper question.
+    proofs = audit.records.proofs
+    boxes = [(proofs.cause, proofs_verdict(proofs))] if proofs.cause else []
+    sharper = [(each.cause, watch_verdict(audit.watches)) for each in in_alarm(audit.watches)[:1]]
+    if (boxes or sharper) and not audit.cohorts_cause:
+        # Their silence is no answer to a sharper question.
         marks = (
             one.about_chosen for one in audit.cohorts if one.about_chosen in str(main.headline)
         )
         said = " ".join([NO_OTHER_ALARM, *filter(None, marks)])
-        quiet = replace(main, tone="neutral", label="The other checks", headline=said)
-        blocks += [watch_verdict(audit.watches), quiet]
+        main = replace(main, tone="neutral", label="The other checks", headline=said)
+    ranked = [*boxes, (audit.cohorts_cause, main), *sharper]
+    blocks += [box for _, box in sorted(ranked, key=lambda each: gravity(each[0]))]
     if withdrawn := [each.message for each in audit.withdrawn_alarms]:
         blocks.append(Callout("Withdrawn alarms", [Bullets([*withdrawn])], "warn"))
     if len(audit.cohorts) > 1 and not audit.only_sessions:
@@ -106,6 +106,8 @@ def _last_entries(audit: Audit) -> list[tuple[str, Text]]:
         entries.append(("Since then", worded(audit, ended + _NOW[audit.current_verdict])))
     if audit.watches:
         entries.append(("Watches", watches_in_brief(audit.watches)))
+    if audit.records.proofs.games and not audit.records.proofs.failed:
+        entries.append(("Proofs", proofs_in_brief(audit.records.proofs)))
     if problems := record_caveats(audit.records.ledger):
         link = Link("See which", f"#{PROCESS_ANCHOR}")
         entries.append(
