@@ -265,7 +265,8 @@
     const word = stream(serverSeed, clientSeed), deal = weighted(rule, word);
     const shown = (faces) =>
       String(game.sorted || rule.unordered ? [...faces].sort((a, b) => a - b) : faces);
-    let at = 0, nonce = null, opened = 0;
+    const openings = new Map();
+    let at = 0, nonce = null;
     for (const roll of rolls) {
       const index = roll.index ?? at + 1;
       if (!Number.isInteger(index) || index <= at || index > MAX_ROLLS) {
@@ -283,8 +284,11 @@
         if (!roll.chosen && !(Number.isSafeInteger(roll.nonce) && roll.nonce >= 0)) {
           throw new RangeError(`Roll ${index} needs its nonce, as a number.`);
         }
-        if (!roll.chosen && roll.nonce !== nonce) [nonce, opened] = [roll.nonce, index];
-        if (!roll.chosen) faces = fractions(rule, word, nonce, index - opened);
+        if (!roll.chosen && roll.nonce !== nonce) {
+          if (openings.has(roll.nonce)) return answer("failed", { reason: "nonce", roll: index });
+          openings.set((nonce = roll.nonce), index);
+        }
+        if (!roll.chosen) faces = fractions(rule, word, nonce, index - openings.get(nonce));
       } else {
         if (rule.needsSeats && (index > at + 1 || !(roll.chosen || isSeat(roll.seat)))) {
           return answer("unchecked", { reason: "seats", roll: at + 1 });

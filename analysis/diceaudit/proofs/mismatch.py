@@ -1,4 +1,4 @@
-"""Why a game's rolls differ from its seeds. Another reading explains a failure; it never passes one."""
+"""Why a game's rolls differ from its seeds. Another reading can explain a game, but not pass it."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -32,7 +32,8 @@ def explain_mismatch(rolls: RecordedRolls, dealt: list[int], rule_assumed: bool)
     which = f"roll {rolls.numbers[first]}"
     if rolls.scheme == FLOATS:
         which += f" (nonce {rolls.nonces[first]})"
-    fact = f"{which} is {rolls.name(rolls.shown[first])} where the seeds give {rolls.name(dealt[first])}"
+    recorded, due = rolls.name(rolls.shown[first]), rolls.name(dealt[first])
+    fact = f"{which} is {recorded} where the seeds give {due}"
 
     def failed(kind: str, more: str = "") -> ProofOutcome:
         return ProofOutcome("failed", kind, rolls.numbers[first], fact + more)

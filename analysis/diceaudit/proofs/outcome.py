@@ -28,7 +28,7 @@ _COMPARE = "Compare the game with the server's own log, and with what its player
 FAILURES = {
     "dealt": ProofFailure(
         "dice",
-        "The deck went on without that card, so the server dealt it: no slip in a record does that.",
+        "The deck went on without that card, so the server dealt it. A typo would not do that.",
         "Look for code, or a person, that can set a roll. " + _COMPARE,
     ),
     "roll": ProofFailure(

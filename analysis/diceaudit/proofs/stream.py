@@ -43,7 +43,7 @@ class SeedStream:
             yield from _WORDS(self.block(roll, number))
 
     def below(self, roll: int, bound: int) -> int:
-        """A whole number from 0, without bias: words past the last multiple of `bound` are skipped."""
+        """A whole number from 0. Words past the last multiple of `bound` would bias it."""
         (word,), limit = _FIRST_WORD(self.block(roll, 0)), WORD_RANGE - WORD_RANGE % bound
         if word >= limit:
             word = next(word for word in self.words(roll) if word < limit)

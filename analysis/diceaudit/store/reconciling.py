@@ -74,9 +74,13 @@ def reconcile(
     joins: Sequence[Join] = (),
 ) -> Reconciled:
     """One game from its records, of which the first, the stored one if any, wins a dispute."""
-    result = _reconciled(records, origins, replacing, joins)
-    if any(getattr(record.game, name) for record in records for name in SEEDS):
-        _gather_seeds(result, records, replacing)
+    if not any(getattr(record.game, name) for record in records for name in SEEDS):
+        return _reconciled(records, origins, replacing, joins)
+    played = [record for record in records if len(record.game.totals)] or records
+    result = _reconciled(played, origins, replacing, joins)
+    if {each.source_id for each in records} != {each.source_id for each in played}:
+        result.record = replace(result.record, shared=True)
+    _gather_seeds(result, records, replacing)
     return result
 
 

@@ -16,7 +16,15 @@ from diceaudit.tickets.game.chart import chart_steps, final_chart, pooled_chart
 from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.views import FULL_GAME
 from diceaudit.tickets.intake.request import TicketRequest
-from diceaudit.tickets.model import AuditSummary, GameSummary, History, Simulation, Ticket, TwinGame
+from diceaudit.tickets.model import (
+    AuditSummary,
+    GameProof,
+    GameSummary,
+    History,
+    Simulation,
+    Ticket,
+    TwinGame,
+)
 from diceaudit.tickets.notes import agent_notes
 from diceaudit.tickets.scan import GameScan
 from diceaudit.tickets.stored.peers import OtherGames
@@ -42,6 +50,7 @@ class Background:
     counted: ExaminedGame | None = None
     """All of a series of which only the end is examined."""
     twins: list[TwinGame] | None = None
+    proof: GameProof | None = None
     audit: AuditSummary | None = None
     notes: tuple[str, ...] = ()
 
@@ -82,6 +91,7 @@ def build_ticket(
         twins=bool(background.twins),
         audit=background.audit,
         threshold=background.threshold,
+        failed_proof=bool(background.proof and background.proof.state == "failed"),
     )
     rule = pool.rule if pool and pooled else subject.rule
     shown = _of_pool(subject, claims) if pooled or not game else _of_game(game, subject, claims)
@@ -141,6 +151,7 @@ def _common(request: TicketRequest, rule: Rule, background: Background) -> dict[
         "simulated": background.simulated,
         "threshold": background.threshold,
         "twins": background.twins,
+        "proof": background.proof,
         "history": background.history,
         "audit": background.audit,
         "store_games": background.store_games.get(rule_name(rule)),

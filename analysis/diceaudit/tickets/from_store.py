@@ -20,11 +20,12 @@ from diceaudit.tickets.game.examined import ExaminedGame
 from diceaudit.tickets.game.pool import RollPool
 from diceaudit.tickets.game.views import LatestRolls, ManyCounts
 from diceaudit.tickets.intake.request import TicketRequest
-from diceaudit.tickets.model import History
+from diceaudit.tickets.model import GameProof, History
 from diceaudit.tickets.stored import lookup
 from diceaudit.tickets.stored.alarms import Concern, may_meet
 from diceaudit.tickets.stored.choosing import PlayedGames, rules_meant
 from diceaudit.tickets.stored.history import player_history
+from diceaudit.tickets.stored.proof import proof_of
 from diceaudit.tickets.subject import Subject, answered, as_meant, check_seats
 
 
@@ -39,6 +40,7 @@ class StoredSubject:
     worst: ExaminedGame | None = None
     counted: ExaminedGame | None = None
     """All of a series of which only the end is examined."""
+    proof: GameProof | None = None
 
 
 def of_game(store: DuckDBPyConnection, request: TicketRequest, seed: int) -> StoredSubject:
@@ -73,7 +75,8 @@ def of_game(store: DuckDBPyConnection, request: TicketRequest, seed: int) -> Sto
     concern = _concern(
         store, request, asked, player, about, lambda: RollPool.of_game(table, place), ids
     )
-    return StoredSubject(subject, asked, concern, assumed, history, notes, counted=counted)
+    proof = proof_of(store, row)
+    return StoredSubject(subject, asked, concern, assumed, history, notes, None, counted, proof)
 
 
 def of_player(
@@ -104,7 +107,8 @@ def of_player(
     about = sorted(_described(theirs.games), key=lambda row: [row["game_id"]] != picked[:1])
     concern = _concern(store, request, asked, player, about, lambda: pool)
     assumed = any(row["rule_assumed"] for row in about)
-    return StoredSubject(subject, asked, concern, assumed, history, notes, worst)
+    proof = proof_of(store, theirs.games, failed_only=True)
+    return StoredSubject(subject, asked, concern, assumed, history, notes, worst, proof=proof)
 
 
 def _examined(

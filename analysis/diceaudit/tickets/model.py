@@ -12,7 +12,7 @@ from diceaudit.rules.totals import Shown
 from diceaudit.tickets.answer import Answer, Chance, Direction, Roll, Tally, Whose
 
 Verdict = Literal["ordinary", "rare", "escalate", "insufficient"]
-Reason = Literal["forbidden", "twin", "audit", "suspect", "chance"]
+Reason = Literal["proof", "forbidden", "twin", "audit", "suspect", "chance"]
 Shortage = Literal["rolls", "answers", "detail"]
 Basis = Literal["claim", "scan", "history"]
 Timing = Literal["before", "after", "unsure"]
@@ -111,6 +111,25 @@ class TwinGame(Finding):
     roll: int
     length: int
     itself: bool
+
+
+class GameProof(Finding):
+    game_id: str
+    state: Literal["verified", "failed", "unrevealed", "unchecked"]
+    roll: int | None
+    """The first that differs from the seeds."""
+    cause: Cause | None
+    reason: str = Field(exclude=True)
+    """For the agent."""
+    has_gaps: bool
+    rule: str
+    scheme: str
+    commitment: str | None
+    client_seed: str | None
+    server_seed: str | None
+    """Only if it matches the commitment, and every game that has it is finished."""
+    withheld: bool
+    """Some game that has it is not."""
 
 
 class Side(Finding):
@@ -272,6 +291,8 @@ class Ticket(Finding):
     forbidden: Forbidden | None
     twins: list[TwinGame] | None
     """None where there was no store to search."""
+    proof: GameProof | None = None
+    """Of a stored game. In a ticket about a player, only one that fails."""
     history: History | None
     audit: AuditSummary | None
     store_games: int | None

@@ -33,6 +33,13 @@ def _of_a_session(note: str) -> str:
 
 def _escalation(ticket: Ticket) -> list[str]:
     notes = []
+    if (proof := ticket.proof) and proof.state == "failed":
+        notes.append(
+            f"Escalate: the game {proof.game_id!r} fails its proof (cause: {proof.cause}): "
+            f"{proof.reason}. `diceaudit verify` says what to look at."
+        )
+    elif proof and proof.state == "unchecked":
+        notes.append(f"The game's proof could not be checked: {proof.reason}.")
     if forbidden := ticket.forbidden:
         which = f"roll {forbidden.roll.roll} is" if forbidden.roll else "these rolls are"
         note = f"Escalate: {which} impossible under {ticket.rule}."

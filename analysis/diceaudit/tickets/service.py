@@ -149,6 +149,7 @@ class TicketService:
             history=found.history,
             worst=found.worst,
             counted=found.counted,
+            proof=found.proof,
             twins=self._twins(self.store, game.table) if game else None,
         )
         background = self._with_store(background, subject.rule, found.concern, found.notes)
@@ -170,7 +171,7 @@ class TicketService:
     ) -> Background:
         name, latest = rule_name(rule), self._latest_audit
         audit = audit_summary(*latest, concern) if latest else None
-        if latest and (others := other_alarms(latest[0], audit)):
+        if latest and (others := other_alarms(latest[0], audit, concern.games)):
             notes.append(f"These alarms do not reach this ticket: {wording.listing(others[:5])}.")
         if name in self.edited:
             notes.append(f"The rule {name} has changed since the latest audit. Run it again.")

@@ -46,12 +46,13 @@ class Judgement:
     twins: bool
     audit: AuditSummary | None
     threshold: float
+    failed_proof: bool = False
 
     def conclusions(self) -> dict[str, Any]:
         """The fields of the ticket that say so."""
         basis, also, odds = self._beyond_luck or self._rarest
         in_doubt = self.audit and self.audit.bears_on_ticket and self.audit.cause == "record"
-        unquoted = self.forbidden or self.twins or in_doubt
+        unquoted = self.forbidden or self.twins or self.failed_proof or in_doubt
         if self._shortage == "rolls" and basis != "claim" and not self._reasons:
             unquoted = True  # So few were picked out for how they look.
         return {
@@ -150,6 +151,7 @@ class Judgement:
     @cached_property
     def _reasons(self) -> list[Reason]:
         holds: dict[Reason, object] = {
+            "proof": self.failed_proof,
             "forbidden": self.forbidden or any(scan.game.forbidden for scan in self.scans),
             "twin": self.twins,
             "audit": self.audit and self.audit.bears_on_ticket,

@@ -19,6 +19,7 @@ from diceaudit.sources.guess.headers import may_hold_dice, role_of
 from diceaudit.sources.guess.json_records import records
 from diceaudit.sources.guess.layouts import layout_of
 from diceaudit.sources.guess.panels import panels
+from diceaudit.sources.guess.reveals import read_reveals, reveals_in
 from diceaudit.sources.guess.sections import divided
 from diceaudit.sources.guess.tidy import TidiedTable, tidied
 from diceaudit.sources.tables import json_text, workbook
@@ -113,6 +114,8 @@ def read_workbook(source: Source, hints: Hints) -> Iterator[Reading]:
 
 
 def _read_tidied(table: TidiedTable, format_name: str, hints: Hints) -> Iterator[Reading]:
+    if reveals := reveals_in(table, hints):
+        return read_reveals(reveals, format_name)
     layouts = [(panel, divided(panel, layout_of(panel, hints))) for panel in panels(table, hints)]
     return chain(*(read_table(t.raw, layout, t.name, format_name, hints) for t, layout in layouts))
 

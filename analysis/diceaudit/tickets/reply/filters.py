@@ -1,5 +1,6 @@
 """The filters that a template may use. The standard one uses none that holds English."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -29,7 +30,16 @@ def games(chance: Mapping[str, Any] | float, brief: bool = False) -> str:
 
 def _code(text: str) -> str:
     """An id as a Markdown code span, inside which nothing is markup."""
-    text = shortened(text, 80)
+    return _span(shortened(text, 80))
+
+
+def _exact(seed: str) -> str:
+    """A seed as a code span, whole. One that a page would not show as it is comes as JSON text."""
+    plain = seed and shortened(seed, len(seed)) == seed
+    return _span(seed if plain else json.dumps(seed).replace(" ", r"\u0020"))
+
+
+def _span(text: str) -> str:
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
@@ -71,6 +81,7 @@ FILTERS = {
     "listing": wording.listing,
     "capitalised": wording.capitalised,
     "code": _code,
+    "exact": _exact,
     "paragraph": _paragraph,
     "roll_lines": _roll_lines,
 }

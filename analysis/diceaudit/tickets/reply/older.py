@@ -30,6 +30,8 @@ class Vintage:
     """It words each kind of claim that it knows, and can word no other."""
     misreads_denial: bool = False
     """It takes a claim that is not borne out to be true of most games."""
+    ignores_proofs: bool = False
+    """It words the verdict, but not a failed proof."""
 
     @classmethod
     def of(cls, tree: nodes.Template) -> Self:
@@ -42,10 +44,13 @@ class Vintage:
             concludes_alone=old and {"verdict", "overall"} <= names,
             goes_by_kind=old and "kind" in words,
             misreads_denial="borne_out" in words and "unusual" not in words,
+            ignores_proofs="proof" not in names and bool(names & {"verdict", "headline"}),
         )
 
     def cannot_word(self, ticket: Ticket) -> bool:
         """Whether it would fail on this ticket, or say something untrue."""
+        if self.ignores_proofs and "proof" in ticket.reasons:
+            return True
         told = list(ticket.claims) if ticket.claimed else []
         told += [ticket.also] if ticket.also and ticket.verdict != "ordinary" else []
         unknown = ticket.game.table_rolls is not None or any(

@@ -19,6 +19,7 @@ from diceaudit.tickets.game.pool import RollPool
 from diceaudit.tickets.model import AlarmTopic, AuditSummary, Oddity, SingledOut, Timing
 from diceaudit.tickets.stored.found import alarms_found
 from diceaudit.verdict.model import Audit, Cohort
+from diceaudit.verdict.proofs.model import PROOFS_LABEL
 from diceaudit.verdict.watches import sentences
 from diceaudit.verdict.watches.model import WatchFindings
 
@@ -67,7 +68,9 @@ def may_meet(pool: RollPool, watch: WatchFindings) -> bool:
     return bool(pool.each(of).any())
 
 
-def other_alarms(audit: Audit, summary: AuditSummary | None) -> list[str]:
+def other_alarms(
+    audit: Audit, summary: AuditSummary | None, own_games: Collection[str] = ()
+) -> list[str]:
     """For the agent: those that the summary does not tell of."""
     told = summary.headline if summary else None
     cohorts = [
@@ -76,6 +79,9 @@ def other_alarms(audit: Audit, summary: AuditSummary | None) -> list[str]:
     watches = [
         w for w in sentences.in_alarm(audit.watches) if sentences.alarm_headline([w]) != told
     ]
+    cohorts += [PROOFS_LABEL] * any(
+        game not in own_games for game in audit.records.proofs.failed_games
+    )
     return [*cohorts, *(f"the watch {watch.name!r}" for watch in watches)]
 
 

@@ -45,8 +45,9 @@ def flags(proofs: Proofs) -> list[str]:
             proofs.reused,
             "game has",
             "games have",
-            f"a server seed that another game could already have revealed{_such_as(proofs.reused_games)}. "
-            "Whoever saw it knew the rolls to come. Give each game a new seed",
+            "a server seed that another game could already have revealed"
+            f"{_such_as(proofs.reused_games)}. Whoever saw it could work out the rolls to come. "
+            "Give each game a new seed",
         ),
         (
             proofs.overdue,

@@ -1,0 +1,3 @@
+from tests.pipeline.conftest import clean, site
+
+__all__ = ["clean", "site"]
