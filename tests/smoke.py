@@ -113,6 +113,12 @@ def check_ticket():
         assert page.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
 
 
+def check_verify():
+    diceaudit("simulate --rule balanced --games 20 --defect altered-roll --output cheat.csv")
+    assert "19 verified" in diceaudit("verify cheat.csv", status=3)
+    assert "class Dealer" in diceaudit("dealer")
+
+
 def check_odds():
     assert "0.222" in diceaudit("odds drought --total 6 --length 20 --rolls 70 --rule balanced")
 

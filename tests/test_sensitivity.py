@@ -116,7 +116,7 @@ def test_chi_square_agrees_with_its_noncentral_estimate():
 def test_every_defect_is_measured_and_documented():
     measured = {target.trial.defect.partition(":")[0] for target in [*HEADLINE, *PLANTED]}
     measured |= {trial.defect.partition(":")[0] for trial in CHOSEN}
-    assert measured == set(DEFECTS)
+    assert measured == set(DEFECTS) - {"altered-roll"}  # Its proof fails at once.
     manual = PAGE.with_name("simulation.md").read_text("utf-8").replace("\\|", "|")
     for defect, entry in DEFECTS.items():
         assert f"| `{defect}` | {f'`{entry.options}` ' if entry.options else ''}|" in manual

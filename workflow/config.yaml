@@ -43,6 +43,10 @@ windows: [12, 24, 36, 60]
 # games could explain has the cause `either`. 0 says that the records are complete.
 missing_games: 0.05
 
+# How many days older than the latest game a finished one may be, before its unrevealed server
+# seed is flagged as overdue.
+reveal_days: 1
+
 # Whether a roll out of turn is a fault, in formats that promise turns.
 check_turn_order: true
 

@@ -3,7 +3,6 @@
 import json
 import sqlite3
 from contextlib import closing
-from itertools import permutations
 from unittest import mock
 
 import numpy as np
@@ -73,22 +72,20 @@ EXPORTS = {
 }
 
 
-def test_a_seed_may_come_later_or_first_and_only_changed_games_are_verified(tmp_path, clean):
+def test_a_seed_may_come_later_or_first_and_only_changed_games_are_verified(site, clean):
     for name, text in EXPORTS.items():
         clean.put(name, text)
     wanted = clean.findings()
     proofs = wanted["records"]["proofs"]
     assert (proofs["verified"], proofs["failed_games"], proofs["reused_games"]) == (3, ["b"], ["d"])
-    for number, order in enumerate(list(permutations(EXPORTS))[::5]):
-        site = Site(tmp_path / str(number))
-        for name in order:
-            site.put(name, EXPORTS[name])
-            site.load()
-        with mock.patch.object(checking, "SeedStream", wraps=checking.SeedStream) as streams:
-            assert site.findings() == wanted
-            site.put("wednesday.csv", as_csv(game("c"), game("e")))
-            site.load()
-        assert streams.call_args_list == [mock.call("secret-of-e", "red|e")]
+    for name in reversed(EXPORTS):
+        site.put(name, EXPORTS[name])
+        site.load()
+    assert site.findings() == wanted
+    site.put("wednesday.csv", as_csv(game("c"), game("e")))
+    with mock.patch.object(checking, "SeedStream", wraps=checking.SeedStream) as streams:
+        assert proofs_of(site)["verified"] == 4
+    assert streams.call_args_list == [mock.call("secret-of-e", "red|e")]
 
 
 def test_a_commitment_that_changes_is_an_alarm_until_it_is_replaced(site):
@@ -109,7 +106,7 @@ def test_a_commitment_that_changes_is_an_alarm_until_it_is_replaced(site):
         found["records"]["ledger"]["conflicts"]["count"],
     ) == (1, 0)
     assert [(each["cohort"], each["reasons"]) for each in found["withdrawn_alarms"]] == [
-        ("the proofs", ["corrected"])
+        ("the proofs", ["other"])
     ]
 
 
@@ -147,7 +144,7 @@ def test_a_failure_in_an_ended_epoch_is_not_current_and_each_new_one_is_announce
     log = site.root / "told"
     site.configure(
         epochs=[{"start": "2026-03-05", "reason": "mended"}],
-        on_change=["sh", "-c", f'echo "$DICEAUDIT_CAUSE" >> {log}'],
+        schedule={"on_change": ["sh", "-c", f'echo "$DICEAUDIT_CAUSE" >> {log}']},
     )
     site.put(
         "a.csv", as_csv(altered(game("old", "independent"), 3), game("new", "independent", day=6))

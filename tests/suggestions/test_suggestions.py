@@ -9,11 +9,11 @@ import pytest
 import yaml
 
 from tests.pipeline.support import Site
-from tests.suggestions import databases, others, reading, tickets
+from tests.suggestions import databases, others, proofs, reading, tickets
 from tests.suggestions.sites import FLAG, SOURCE, sites, tracing, was_printed
 from tests.suggestions.typing_in import commands, output_of, suggested
 
-CASES = [*others.CASES, *tickets.CASES, *databases.CASES]
+CASES = [*others.CASES, *tickets.CASES, *databases.CASES, *proofs.CASES]
 
 
 def write(folder, files):

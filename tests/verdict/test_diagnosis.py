@@ -28,6 +28,8 @@ OF_THE_RECORD = {"recorded-twice", "double-roll", "reload-refills", "alchemist",
 OF_THE_RECORD |= {name for name in DEFECTS if name.startswith("lost-")}
 OF_ONE_PLAYER = {name for name in DEFECTS if name.startswith("computer-")}
 """The backgammon analysis names the player, so these need no rival."""
+OF_A_PROOF = {"altered-roll"}
+"""No statistic can see it: tests/proofs catches it."""
 
 
 def planted(truth):
@@ -54,7 +56,7 @@ def diagnosed(rule, *parts, a_day=50):
 
 
 def test_every_defect_of_the_dice_has_a_truth_to_be_named_and_advice():
-    assert set(DEFECTS) - OF_THE_RECORD - OF_ONE_PLAYER <= set(map(planted, TRUTHS))
+    assert set(DEFECTS) - OF_THE_RECORD - OF_ONE_PLAYER - OF_A_PROOF <= set(map(planted, TRUTHS))
     assert {truth.kind for truth in TRUTHS} <= set(FOR_RIVAL)
 
 

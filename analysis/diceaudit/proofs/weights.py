@@ -4,12 +4,12 @@ An *outcome* here is the faces, less one each, read as the digits of a number: o
 0, 1+2 is 1 and 6+6 is 35. `dealer.js` is the same in JavaScript.
 """
 
-from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
+from itertools import compress
 
 from diceaudit.errors import InputError
 from diceaudit.proofs.stream import WORD_RANGE, SeedStream
@@ -17,10 +17,11 @@ from diceaudit.rules import Dice, Rule, rule_name
 from diceaudit.rules.backgammon import Backgammon
 from diceaudit.rules.deck import Deck
 from diceaudit.rules.memoryless import Independent, Rethrown
+from diceaudit.rules.no_sevens import NoSevens
 from diceaudit.rules.notation import Expression, Pool
 
-_SEVEN = 7
-_DOUBLES = range(0, 36, 7)
+_SEVEN, _NO_SEVEN = bytes([7]), bytes(total != 7 for total in range(256))
+_NO_DOUBLES = [outcome for outcome in range(36) if outcome % 7]
 
 
 @dataclass(frozen=True)
@@ -31,18 +32,6 @@ class NumberedDice:
     def faces(self, outcome: int) -> tuple[int, ...]:
         places = range(self.count - 1, -1, -1)
         return tuple(outcome // self.sides**place % self.sides + 1 for place in places)
-
-    @cached_property
-    def totals(self) -> list[int]:
-        """By outcome. Only for dice that fit in a deck."""
-        return [sum(self.faces(outcome)) for outcome in range(self.sides**self.count)]
-
-    @cached_property
-    def by_total(self) -> dict[int, list[int]]:
-        outcomes = defaultdict(list)
-        for outcome, total in enumerate(self.totals):
-            outcomes[total].append(outcome)
-        return outcomes
 
 
 @cache
@@ -69,6 +58,11 @@ class WholeWeights:
     other: int = 1
     """The weights of a card that repeats the last total, and of any other."""
 
+    @cached_property
+    def totals(self) -> bytes:
+        """Of each of the `cards`. Only for dice that fit in a deck."""
+        return bytes(sum(self.dice.faces(card)) for card in self.cards)
+
 
 @cache
 def whole_weights(rule: Rule) -> WholeWeights:
@@ -94,77 +88,65 @@ class WeightedGame:
     def __init__(self, weights: WholeWeights, stream: SeedStream) -> None:
         self._weights, self._below, rule = weights, stream.below, weights.rule
         self._per_seat = bool(rule.deck and rule.deck.per_seat)
-        self._decks: dict[int, list[int]] = {}
+        self._decks: dict[int, tuple[list[int], bytearray]] = {}
+        """Those in use: their cards, and each card's total."""
         self._reshuffle_at = len(weights.cards) - weights.draw
         self._damped = weights.repeat != weights.other
-        self._last: int | None = None
-        self._no_double = rule.after_opening is not None
-        self._house, self._rolled = rule.no_sevens, Counter[int]()
+        self._house, self._rolled = rule.no_sevens, dict[int, int]()
+        self._no_double, self._last = isinstance(rule, Backgammon) and not rule.memoryless, 0
 
     def cards(self, seat: int) -> Sequence[int]:
-        return self._decks.get(self._per_seat and seat) or self._weights.cards
+        deck = self._decks.get(self._per_seat and seat)
+        return deck[0] if deck else self._weights.cards
 
     def pick(self, roll: int, seat: int) -> int:
-        """The outcome of the roll with this number."""
-        cards = self.cards(seat)
-        if self._damped or self._house or self._no_double:
-            for unusual in self._unusual_weights(seat):
-                if (outcome := self._pick_among(cards, unusual, roll)) is not None:
-                    return outcome
+        """The outcome of that roll. What cannot be avoided is allowed: a seven, then a repeat."""
+        weights, deck = self._weights, self._decks.get(self._per_seat and seat)
+        cards = deck[0] if deck else weights.cards
+        if self._no_double:
+            cards = _NO_DOUBLES
+        elif self._damped or self._house:
+            totals = deck[1] if deck else weights.totals
+            if self._house and self._bars_sevens(self._house, seat):
+                others = list(compress(cards, totals.translate(_NO_SEVEN)))
+                if (place := self._place(totals.replace(_SEVEN, b""), roll)) is not None:
+                    return others[place]
+            if (place := self._place(totals, roll)) is not None:
+                return cards[place]
         return cards[self._below(roll, len(cards))]
 
     def take(self, outcome: int, seat: int) -> None:
         """It must be among the seat's `cards`."""
-        weights = self._weights
+        weights, self._no_double = self._weights, False
         if weights.draw:
             key = self._per_seat and seat
-            deck = self._decks.get(key) or self._decks.setdefault(key, list(weights.cards))
-            del deck[bisect_left(deck, outcome)]
-            if len(deck) == self._reshuffle_at:
+            if key not in self._decks:
+                self._decks[key] = list(weights.cards), bytearray(weights.totals)
+            cards, totals = self._decks[key]
+            place = bisect_left(cards, outcome)
+            self._last = totals[place]
+            del cards[place], totals[place]
+            if len(cards) == self._reshuffle_at:
                 del self._decks[key]
-        self._last, self._no_double = outcome, False
-        if self._house:
-            if self._bars_sevens(seat):
-                self._rolled[0 if self._house.players else seat] += 1
+        if house := self._house:
+            if self._bars_sevens(house, seat):
+                roller = 0 if house.players else seat
+                self._rolled[roller] = self._rolled.get(roller, 0) + 1
             else:
                 self._house = None
 
-    def _bars_sevens(self, seat: int) -> bool:
-        house = self._house
-        if house is None:
-            return False
-        return self._rolled[0 if house.players else seat] < house.rounds * (house.players or 1)
+    def _bars_sevens(self, house: NoSevens, seat: int) -> bool:
+        rolled = self._rolled.get(0 if house.players else seat, 0)
+        return rolled < house.rounds * (house.players or 1)
 
-    def _unusual_weights(self, seat: int) -> list[list[tuple[int, int]]]:
-        """The outcomes that weigh something else, and then the same with sevens allowed again."""
-        if self._no_double:
-            return [[(outcome, 0) for outcome in _DOUBLES]]
-        dice, repeats = self._weights.dice, []
-        if self._damped and self._last is not None:
-            weight = self._weights.repeat
-            repeats = [(outcome, weight) for outcome in dice.by_total[dice.totals[self._last]]]
-        if not (self._house and self._bars_sevens(seat)):
-            return [repeats]
-        return [sorted((dict(repeats) | dict.fromkeys(dice.by_total[_SEVEN], 0)).items()), repeats]
-
-    def _pick_among(
-        self, cards: Sequence[int], unusual: list[tuple[int, int]], roll: int
-    ) -> int | None:
-        """The running sum, taken a stretch of like weights at a time. None if all weigh nothing."""
-        usual, stretches = self._weights.other, []
-        total = usual * len(cards)
-        for outcome, weight in unusual:
-            start = bisect_left(cards, outcome)
-            if held := bisect_right(cards, outcome, start) - start:
-                stretches.append((start, held, weight))
-                total += held * (weight - usual)
-        if not total:
+    def _place(self, totals: bytes | bytearray, roll: int) -> int | None:
+        """The running sum, from one repeat to the next. None if all the cards weigh nothing."""
+        last, repeat, other = self._last, self._weights.repeat, self._weights.other
+        if not (whole := other * len(totals) + (repeat - other) * totals.count(last)):
             return None
-        x = self._below(roll, total)
-        for start, held, weight in stretches:
-            if x < start * usual:
-                break
-            if x < start * usual + held * weight:
-                return cards[start]
-            x -= held * (weight - usual)
-        return cards[x // usual]
+        x, place = self._below(roll, whole), totals.find(last)
+        while 0 <= place * other <= x:
+            if x < place * other + repeat:
+                return place
+            x, place = x + other - repeat, totals.find(last, place + 1)
+        return x // other

@@ -84,6 +84,11 @@ def has_proof(games: pa.Table) -> pa.ChunkedArray:
     return pc.or_(games["commitment"].is_valid(), games["server_seed"].is_valid())
 
 
+def without_seeds(games: pa.Table) -> pa.Table:
+    """So that scoring them again verifies nothing."""
+    return with_columns(games, **dict.fromkeys(SEEDS, pa.nulls(len(games), pa.string())))
+
+
 def _together(values: Iterable[str | None]) -> str | None:
     given = set(filter(None, values))
     if len(given) > 1:

@@ -68,7 +68,7 @@ def verify_games(games: pa.Table, rule: Rule) -> tuple[Whole, dict[str, pa.Table
 def _digest(seeds: "GameSeeds", nonce: int | None) -> int:
     """Bets share a server seed by design, so theirs is used again only with the same nonce."""
     name = seeds.commitment or sha256(str(seeds.server_seed).encode()).hexdigest()
-    name += "" if nonce is None else f":{seeds.client_seed}:{nonce}"
+    name += "" if nonce is None else f":{nonce}"
     return int.from_bytes(sha256(name.encode()).digest()[:8])
 
 

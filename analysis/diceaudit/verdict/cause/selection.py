@@ -13,6 +13,7 @@ from diceaudit.analyses.violations.tally import IMPOSSIBLE_ROLL
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rolls.chosen import random_rolls
 from diceaudit.rolls.games import GAMES
+from diceaudit.rolls.seeds import without_seeds
 from diceaudit.rules import MAX_SEATS
 from diceaudit.verdict.cohorts import JudgedCohort
 from diceaudit.verdict.shortening import telling_parts
@@ -42,7 +43,7 @@ def sampled_as_played(
         ", ".join(GAMES.names),
         ids=[*(game_id for (game_id,) in found.fetchall()), *also],
     )
-    return telling_parts(data, chosen).combine_chunks()
+    return without_seeds(telling_parts(data, chosen).combine_chunks())
 
 
 @once_a_cohort

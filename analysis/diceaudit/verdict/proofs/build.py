@@ -75,7 +75,7 @@ def find_proofs(connection: DuckDBPyConnection, totals: ProofTotals, settings: S
         query = f"SELECT {columns} FROM rows WHERE state = '{state}' ORDER BY {_IN_ORDER}"
         return ask(f"{query} LIMIT {most}") if states[state] else []
 
-    states, finished, causes = Counter[str](), 0, {}
+    states, finished, causes = Counter[str](), 0, dict[str, bool]()
     summary = "SELECT state, kind, cause, rule, count(*), max(date) FROM rows GROUP BY ALL"
     for state, kind, cause, rule, games, latest in ask(summary):
         states[state] += games
