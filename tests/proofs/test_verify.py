@@ -200,7 +200,9 @@ def test_the_public_vectors_verify_as_bet_histories(tmp_path):
         for e in VECTORS["floats"]
     ]
     (tmp_path / "throws.csv").write_text(as_csv(each_row(throws, lambda r: {"scheme": "floats"})))
-    verified(tmp_path, bets[0], bets[1][::-1])
+    verified(
+        tmp_path, bets[0], bets[1][-1:], without(bets[1][-2::-1], "Server Seed", "Client Seed")
+    )
     found = diceaudit.verify(tmp_path)
     assert (found["verified"], found["rolls_verified"], found["uncommitted"]) == (3, 16, 3)
     bets[1][3]["result"] = 54.87
@@ -248,11 +250,22 @@ def test_seeds_are_found_in_other_layouts(tmp_path):
         game("zero", event_die="ship"), lambda r: {"roll_index": r["roll_index"] - 1}
     )
     (tmp_path / "zero.csv").write_text(as_csv(from_zero))
+    odd_rolls = [without(game(name)[6::2], "seat") for name in "abc"]
+    (tmp_path / "odd.csv").write_text(as_csv(*odd_rolls))
+    (tmp_path / "noted.csv").write_text(as_csv(without(game("noted", note="")[::2], "seat")))
+    dealer = diceaudit.Dealer("s", "c", "3d6")
+    seeds = {"game_id": "three", "rule": "3d6", "server_seed": "s", "client_seed": "c"}
+    three = [
+        seeds | dict(zip(("die1", "die2", "die3"), dealer.roll(), strict=True)) for _ in range(9)
+    ]
+    (tmp_path / "three").mkdir()
+    assert verified(tmp_path / "three", without(three, "rule"), rule="3d6")["verified"] == 1
+    (tmp_path / "three/t.csv").write_text(as_csv(three))
     own = pd.DataFrame(game("frame", client="42")).assign(client_seed=42)
     found = diceaudit.verify(
         [tmp_path, own.rename(columns={"server_seed": "secret"})], columns={"server_seed": "secret"}
     )
-    assert (found["verified"], found["without_proof"], found["reused"]) == (4, 0, 0)
+    assert (found["verified"], found["without_proof"], found["reused"]) == (9, 0, 0)
 
 
 def command(*words):
@@ -281,4 +294,5 @@ def test_records_with_no_proof_are_refused_and_lost_games_are_named(tmp_path):
         verified(tmp_path, without(game("a"), "commitment", "server_seed"))
     summed = each_row(game("b"), lambda row: {"total": row["die1"] + row["die2"]})
     with pytest.warns(UserWarning, match="Set aside: game b"):
-        assert verified(tmp_path, game("a"), altered(summed, 4))["verified"] == 1
+        found = verified(tmp_path, game("a"), altered(summed, 4))
+    assert (found["verified"], found["set_aside"]) == (1, 1)

@@ -44,7 +44,9 @@ def verify_records(records: Any, options: ReadOptions, settings: Settings) -> Ve
                     for name, table in rows.items():
                         add_rows(store, name, with_rule(rule, table))
         note_shared_seeds(store)
-        proofs, warnings = find_proofs(store, totals, settings), record_warnings(read_ledger(store))
+        ledger = read_ledger(store)
+        proofs = find_proofs(store, totals, settings, ledger.set_aside.count)
+    warnings = record_warnings(ledger)
     if not proofs.games:
         raise InputError(
             "\n  ".join(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from hashlib import sha256
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -85,7 +85,8 @@ class _Checker:
         for name, value in (("client seed", seeds.client_seed), ("server seed", secret)):
             if len(values_of(value)) > 1:
                 return ProofOutcome("failed", "changed", None, f"the {name} changed")
-        return found if seeds.client_seed else _unchecked("there is no client seed")
+        lacks_one = found.state == "failed" and not seeds.client_seed
+        return _unchecked("there is no client seed") if lacks_one else found
 
     @cached_property
     def _shown(self) -> NDArray[np.int64]:
@@ -146,8 +147,7 @@ def _compared(rolls: RecordedRolls, about: dict[str, bool]) -> ProofOutcome:
 
 def _has_gaps(rolls: RecordedRolls) -> bool:
     if rolls.scheme == FLOATS:
-        nonces = sorted(set(rolls.nonces))
-        return nonces[0] > 1 or any(b > a + 1 for a, b in pairwise(nonces))
+        return max(rolls.nonces) - min(rolls.nonces) >= len(set(rolls.nonces))
     return max(rolls.numbers[-1], *rolls.chosen, 0) > len(rolls.numbers) + len(rolls.chosen)
 
 

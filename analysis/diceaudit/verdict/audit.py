@@ -88,7 +88,9 @@ def run_audit(
         watching.add(data)
         proved.add_cohort(data)
     audit = _with_watches(_audit(connection, cohorts, settings), watching.findings())
-    audit = _with_proofs(audit, find_proofs(connection, proved, settings))
+    audit = _with_proofs(
+        audit, find_proofs(connection, proved, settings, audit.records.games_set_aside)
+    )
     about_records = {each.name: each.frame(each.part(connection, audit)) for each in RECORD_TABLES}
     return Results(audit, {**tables.frames(), **about_records})
 

@@ -15,20 +15,21 @@ from diceaudit.rolls.columns import as_text, is_filled
 from diceaudit.rolls.remarks import Remarks
 from diceaudit.rolls.seeds import normal_seed
 from diceaudit.rolls.table import RollCells, RollPart, RollParts
-from diceaudit.rolls.values import BAD, is_missing, text_by_value, whole, wholes
+from diceaudit.rolls.values import BAD, text_by_value, whole, wholes
 from diceaudit.sources.guess import named_dice, roll_rows
 from diceaudit.sources.guess.column import SampledColumn
 from diceaudit.sources.guess.roles import Roles
 from diceaudit.sources.tables.layout import TableLayout
 
 _HUNDREDTHS = re.compile(r"([0-9]{1,3})(?:[.,]([0-9]{1,2})0*)?")
-_USUAL_RULE = "independent:dice=d10001"
+_FACES = 10_001
+_USUAL_RULE = f"independent:dice=d{_FACES}"
 _NAMED_BY_LETTERS = 12
 
 
 def layout(roles: Roles) -> TableLayout | None:
     found = roles.found
-    if "nonce" not in found or not found.keys() & {"commitment", "server_seed"}:
+    if "nonce" not in found or not roles.has_proofs:
         return None
     if roles.game and roles.game.header != "game_id" and "game_id" not in roles.given:
         del found["game_id"]  # A site's `game` is the kind of bet.
@@ -57,6 +58,7 @@ def layout(roles: Roles) -> TableLayout | None:
         notes=notes,
         named_after_file=False,
         ids_may_recur=False,
+        fills_down=rows.fills_down or not roles.game,
         index_from=1 if numbered else rows.index_from,
         pairs=rows.pairs and not drawn,
     )
@@ -98,10 +100,9 @@ def _cells(part: RollPart, drawn: bool, rule: str | None, numbered: bool) -> Rol
         name = pc.utf8_slice_codeunits(
             pc.if_else(pa.array(is_filled(promised)), promised, hashed), 0, _NAMED_BY_LETTERS
         )
-        joined = pc.binary_join_element_wise(name, seeds("client_seed"), "/")
-        columns["game_id"] = pc.if_else(pa.array(is_filled(name)), joined, "")
-        # A pair stays in use until its seed is revealed.
-        columns["completed"] = pc.if_else(pa.array(is_filled(secret)), "true", "false")
+        client = seeds("client_seed")
+        joined = pc.binary_join_element_wise(name, client, "/")
+        columns["game_id"] = pc.if_else(pa.array(is_filled(name) | is_filled(client)), joined, "")
     if numbered:
         nonces = wholes(columns["nonce"])
         columns["roll_index"] = pa.array(nonces + 1, mask=nonces < 0)
@@ -114,6 +115,7 @@ def _cells(part: RollPart, drawn: bool, rule: str | None, numbered: bool) -> Rol
 
 
 def _as_face(cell: str) -> str:
-    if is_missing(cell) or not (match := _HUNDREDTHS.fullmatch(cell)):
-        return cell if whole(cell) < 0 else f"{cell} (over 100)"
-    return str(int(match[1] + (match[2] or "").ljust(2, "0")) + 1)
+    """What is no result stays no number, so that the message about it quotes the cell."""
+    match = _HUNDREDTHS.fullmatch(cell)
+    face = int(match[1] + (match[2] or "").ljust(2, "0")) + 1 if match else 0
+    return str(face) if 0 < face <= _FACES else cell if whole(cell) < 0 else f"{cell} (over 100)"

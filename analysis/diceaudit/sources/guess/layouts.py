@@ -41,8 +41,10 @@ def layout_of(table: TidiedTable, hints: Hints) -> TableLayout:
         if history := bets.layout(roles):
             return history
     _refuse_fractions(roles)
+    # A proof is of the whole roll, which a session would part into single dice.
+    one_roll = roles.has_proofs and len(named_dice.faces(roles)) > 2
     return (
-        tabletop.layout(roles)
+        (None if one_roll else tabletop.layout(roles))
         or _lists(roles)
         or counts_across.under_headers(roles)
         or counts_down.column_per_game(roles)

@@ -58,6 +58,10 @@ class Roles:
         return self.hints.memoryless and "rule" not in self.found
 
     @property
+    def has_proofs(self) -> bool:
+        return "commitment" in self.found or "server_seed" in self.found
+
+    @property
     def game(self) -> SampledColumn | None:
         return self.found.get("game_id")
 
@@ -169,9 +173,12 @@ def find_context(roles: Roles) -> None:
 def _find_seeds(roles: Roles) -> None:
     for role in ("commitment", "server_seed"):
         roles.take(role, roles.named(role))
-    if roles.found.keys() & {"commitment", "server_seed"}:
+    if roles.has_proofs:
         for role in ("client_seed", "scheme", "nonce"):
             roles.take(role, roles.named(role))
+        # It is the dealer's own count, however it looks.
+        roles.take("roll_index", [c for c in roles.named("roll_index") if c.key == "rollindex"])
+        roles.given |= roles.found.keys() & {"roll_index"}
 
 
 def find_index(roles: Roles, beside: Sequence[SampledColumn] = ()) -> None:

@@ -79,6 +79,8 @@ def read_documented(raw: RawTable, name: str, format_name: str, hints: Hints) ->
         scope=scope,
         ids_may_recur=True,
         headers=names | {"scope": scope},
+        # With proofs it is the dealer's own count, however it looks.
+        said=frozenset(["roll_index"] if sample.keys() & {"commitment", "server_seed"} else ()),
     )
     return read_table(raw, layout, name, format_name, hints)
 

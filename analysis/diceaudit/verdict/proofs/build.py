@@ -63,27 +63,29 @@ class ProofTotals:
             self.add(data.sums[PROOF_SUMS], data.count("games"), int(data.sums.days[-1]))
 
 
-def find_proofs(connection: DuckDBPyConnection, totals: ProofTotals, settings: Settings) -> Proofs:
+def find_proofs(
+    connection: DuckDBPyConnection, totals: ProofTotals, settings: Settings, set_aside: int = 0
+) -> Proofs:
     counted = dict(zip(COUNTED, totals.counts.tolist(), strict=True))
     if not (proved := counted.pop("games")):
         return Proofs()
 
-    def ask(sql: str) -> list[tuple[Any, ...]]:
+    def fetch(sql: str) -> list[tuple[Any, ...]]:
         return _rows(connection, totals.last_day, settings.reveal_days, sql).fetchall()
 
     def first(state: str, columns: str, most: int) -> list[tuple[Any, ...]]:
         query = f"SELECT {columns} FROM rows WHERE state = '{state}' ORDER BY {_IN_ORDER}"
-        return ask(f"{query} LIMIT {most}") if states[state] else []
+        return fetch(f"{query} LIMIT {most}") if states[state] else []
 
     states, finished, causes = Counter[str](), 0, dict[str, bool]()
     summary = "SELECT state, kind, cause, rule, count(*), max(date) FROM rows GROUP BY ALL"
-    for state, kind, cause, rule, games, latest in ask(summary):
+    for state, kind, cause, rule, games, latest in fetch(summary):
         states[state] += games
         finished += games * (kind == FINISHED)
         if cause:
             causes[cause] = causes.get(cause) or _is_current(rule, latest, settings, connection)
     failed = first("failed", "game_id, date, roll, kind, cause, reason", MOST_IDS)
-    unchecked = ask(
+    unchecked = fetch(
         "SELECT reason, count(*), min(game_id) FROM rows WHERE state = 'unchecked' "
         f"GROUP BY ALL ORDER BY 2 DESC, 1 LIMIT {_MOST_REASONS}"
     )
@@ -98,6 +100,7 @@ def find_proofs(connection: DuckDBPyConnection, totals: ProofTotals, settings: S
         current_cause=next((each for each in _GRAVEST_FIRST if causes.get(each)), None),
         why_unchecked=tuple(_as(UncheckedGames, row) for row in unchecked),
         without_proof=totals.games - proved,
+        set_aside=set_aside,
         finished_unrevealed=finished,
         overdue=states["overdue"],
         overdue_games=tuple(game for (game,) in first("overdue", "game_id", LISTED)),

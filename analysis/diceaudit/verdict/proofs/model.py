@@ -43,6 +43,8 @@ class Proofs(Finding):
     why_unchecked: tuple[UncheckedGames, ...] = ()
     without_proof: int = 0
     """The other games, where some have a proof."""
+    set_aside: int = 0
+    """With a proof or without. They are in no other count."""
 
     rolls_verified: int = 0
     uncommitted: int = 0

@@ -77,6 +77,7 @@ def flags(proofs: Proofs) -> list[str]:
             )
             for each in proofs.why_unchecked
         ),
+        (proofs.set_aside, "game was", "games were", "set aside, and so not verified"),
         (proofs.without_proof, "other game has", "other games have", "no commitment and no seed"),
         (
             proofs.uncommitted,
