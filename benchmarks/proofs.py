@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from diceaudit.analyses.common.proofs import verify_games
+from diceaudit.analyses.common.proofs import PROOF_SUMS, verify_games
 from diceaudit.proofs.stream import SeedStream
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rolls.games import Game, to_table
@@ -61,8 +61,11 @@ def measure(label, rule, games):
         for server, client, rolls in zip(*seeds, Rolls(games).lengths, strict=True)
         for roll in range(1, rolls + 1)
     ]
-    verify = partial(verify_games, games, parse_rule(rule))
-    assert verify()[0][:, 1].all(), "Some game was not verified."
+
+    def verify():
+        found = verify_games(games, parse_rule(rule))
+        assert sum(sums[PROOF_SUMS][:, 1].sum() for sums, _ in found) == len(games)
+
     times = [(seconds(partial(bare, calls)), seconds(verify)) for _ in range(5)]
     hmacs, verifying = np.min(times, axis=0) / len(calls) * 1e6
     print(f"| {label} | {hmacs:.2f} | {verifying:.2f} | {verifying / hmacs:.1f} |", flush=True)

@@ -15,7 +15,7 @@ from diceaudit.proofs import checking
 from diceaudit.rules import parse_rule
 from diceaudit.simulation.games import simulate_games
 from diceaudit.simulation.scene import Scene
-from diceaudit.sources.export import roll_table
+from diceaudit.sources.export import roll_table, write_rolls
 from tests.pipeline.support import Site
 from tests.proofs.support import altered, as_csv, game
 
@@ -54,6 +54,15 @@ def test_a_deck_that_goes_on_without_the_card_shows_that_the_server_dealt_it():
     causes = [each["cause"] for each in proofs["failures"]]
     assert (proofs["failed"], proofs["cause"], causes) == (30, "dice", sorted(causes))
     assert set(causes) == {"dice", "either"}  # Not so just before a reshuffle.
+
+
+def test_large_tables_keep_their_seeds_in_every_format(tmp_path):
+    """They are read in parts, and not from the sample."""
+    games = committed("independent", 1800, "altered-roll")
+    for number, suffix in enumerate(("csv", "parquet", "jsonl")):
+        write_rolls(games.slice(number * 600, 600), tmp_path / f"t.{suffix}")
+    proofs = diceaudit.verify(tmp_path)
+    assert (proofs["verified"], proofs["failed"]) == (1799, 1)
 
 
 def test_assert_consistent_objects_to_a_failed_proof():

@@ -268,6 +268,14 @@ def test_seeds_are_found_in_other_layouts(tmp_path):
     assert (found["verified"], found["without_proof"], found["reused"]) == (9, 0, 0)
 
 
+def test_a_session_of_mixed_dice_is_not_accused_for_the_numbers_that_it_loses(tmp_path):
+    d20, d6 = (game("mixed", f"independent:dice={die}") for die in ("d20", "d6"))
+    alone = game("alone", "independent:dice=d20", seatless=True)
+    alone[4]["total"] = alone[4]["total"] % 20 + 1
+    found = verified(tmp_path, without([*d20[:33], *d6[33:36], *d20[36:], *alone], "seat"))
+    assert (found["failed_games"], found["unchecked"], found["reused"]) == (["alone/d20"], 2, 0)
+
+
 def command(*words):
     return CliRunner().invoke(app, list(map(str, words)))
 

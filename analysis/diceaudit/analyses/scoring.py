@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from diceaudit.analyses.common.analysis import Tally
 from diceaudit.analyses.common.chosen import tally_chosen
-from diceaudit.analyses.common.proofs import tally_proofs
+from diceaudit.analyses.common.proofs import verify_games
 from diceaudit.analyses.common.volume import tally_volume
 from diceaudit.analyses.registry import ANALYSES, ROW_TABLES
 from diceaudit.config import Settings
@@ -29,7 +29,7 @@ class Scored:
 
 def score_games(games: pa.Table, rule: Rule, settings: Settings, describe: bool = True) -> Scored:
     """`games` is a games table whose values all fit the rule's dice."""
-    tallies: list[Tally] = [tally_volume, tally_chosen, tally_watches, tally_proofs]
+    tallies: list[Tally] = [tally_volume, tally_chosen, tally_watches]
     tallies += [analysis.tally for analysis in ANALYSES if analysis.tally]
     tallies += [analysis.describe for analysis in ANALYSES if analysis.describe and describe]
     rows = {name: [schema.empty_table()] for name, schema in ROW_TABLES.items()}
@@ -43,6 +43,10 @@ def score_games(games: pa.Table, rule: Rule, settings: Settings, describe: bool 
                 elif arrays.setdefault(name, tallied) is not tallied:
                     raise ValueError(f"Two analyses tally {name!r}")
             yield Sums(batch.days, arrays)
+        for proved, tables in verify_games(games, rule):
+            for name, table in tables.items():
+                rows[name].append(table)
+            yield proved
 
     sums = add_sums(parts(), np.unique(Rolls(games).days))
     return Scored(

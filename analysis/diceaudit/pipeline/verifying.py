@@ -19,8 +19,6 @@ from diceaudit.verdict.messages import record_warnings
 from diceaudit.verdict.proofs.build import ProofTotals, find_proofs
 from diceaudit.verdict.proofs.model import Proofs
 
-_GAMES_AT_ONCE = 2048
-
 
 class Verification(NamedTuple):
     proofs: Proofs
@@ -35,12 +33,11 @@ def verify_records(records: Any, options: ReadOptions, settings: Settings) -> Ve
             store.execute(f"CREATE TEMP TABLE {name} AS FROM {name} LIMIT 0")
         audited = f"FROM games WHERE rule IS NOT NULL AND NOT {IS_SERIES}"
         for games in stream_games(store.cursor(), audited):
+            totals.add_games(len(games), pc.max(games["day"]).as_py())
             for rule in games["rule"].unique().to_pylist():
                 own = games.filter(pc.field("rule") == rule)
-                for start in range(0, len(own), _GAMES_AT_ONCE):
-                    some = own.slice(start, _GAMES_AT_ONCE)
-                    counts, rows = verify_games(some, parse_rule(rule))
-                    totals.add(counts, len(some), int(some["day"].to_numpy().max()))
+                for sums, rows in verify_games(own, parse_rule(rule)):
+                    totals.add_sums(sums)
                     for name, table in rows.items():
                         add_rows(store, name, with_rule(rule, table))
         note_shared_seeds(store)

@@ -122,19 +122,16 @@ def _compared(rolls: RecordedRolls, about: dict[str, bool]) -> ProofOutcome:
     dealt = rolls.dealt()
     if rolls.scheme == FLOATS and (again := _nonce_again(rolls)):
         return again
-    if dealt != rolls.shown and differing(rolls.shown, dealt):
+    if dealt != rolls.shown and (wrong := differing(rolls.shown, dealt)):
         if rolls.scheme == WEIGHTED and about["starts_midway"]:
             if (excerpt := placed(rolls)) is None:
                 return _unchecked("the record starts midway, and its rolls cannot be placed")
             return _compared(excerpt, about | {"starts_midway": False})
-        found = explain_mismatch(rolls, dealt, about.get("rule_assumed", False))
-        if (
-            rolls.scheme == WEIGHTED
-            and about["seatless"]
-            and len(differing(rolls.shown, dealt)) > len(dealt) / 4
-        ):
+        # Another kind of dice may have taken numbers, unless the later rolls show otherwise.
+        in_step = wrong[-1] + rolls.enough < len(dealt)
+        if rolls.scheme == WEIGHTED and about["seatless"] and not in_step:
             return _unchecked("a session's kinds of dice are kept apart, without their roll_index")
-        return found
+        return explain_mismatch(rolls, dealt, about.get("rule_assumed", False))
     if len(dealt) < len(rolls.shown):
         number = rolls.numbers[len(dealt)]
         if rolls.scheme == FLOATS:

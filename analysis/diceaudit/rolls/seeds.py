@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from diceaudit.rolls.columns import encoded
+from diceaudit.rolls.event_die import SUFFIX
 from diceaudit.rolls.game_rows import GameRows
 from diceaudit.rolls.games import Game
 from diceaudit.rolls.mending import with_columns
@@ -81,7 +82,9 @@ def seeds_that_differ(held: Game, new: Game) -> list[str]:
 
 
 def has_proof(games: pa.Table) -> pa.ChunkedArray:
-    return pc.or_(games["commitment"].is_valid(), games["server_seed"].is_valid())
+    """The event die is not dealt from its game's seeds."""
+    seeded = pc.or_(games["commitment"].is_valid(), games["server_seed"].is_valid())
+    return pc.and_not(seeded, pc.ends_with(games["game_id"], SUFFIX))
 
 
 def without_seeds(games: pa.Table) -> pa.Table:

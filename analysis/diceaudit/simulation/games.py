@@ -1,6 +1,6 @@
 """Games from a rule, with or without a planted defect."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import date
 
@@ -12,7 +12,6 @@ from diceaudit.rolls.games import GAMES
 from diceaudit.rules import Rule, rule_name
 from diceaudit.rules.pairs import BackgammonDice
 from diceaudit.simulation.batch import SimulatedBatch, merge, midnight, schedule
-from diceaudit.simulation.committing import check_committable, deal_from_seeds
 from diceaudit.simulation.dealing import deal_soundly
 from diceaudit.simulation.defects.catalogue import Defect, parse_defect
 from diceaudit.simulation.endings import end_games
@@ -55,6 +54,8 @@ def simulate_chunks(
     if planted:
         scene = _scene_for(planted, scene, last_day)
     if scene.committed:
+        from diceaudit.simulation.committing import check_committable
+
         check_committable(rule)
     if scene.boards and not rule.dice.has_robber:
         raise InputError(f"Boards need two six-sided dice, not {rule.dice}.")
@@ -98,7 +99,9 @@ def _scene_for(defect: Defect, scene: Scene, last_day: date) -> Scene:
 def _play(
     rule: Rule, scene: Scene, batch: SimulatedBatch, defect: Defect | None, rng: np.random.Generator
 ) -> SimulatedBatch:
-    sound = deal_from_seeds if scene.committed else deal_soundly
+    sound: Callable[..., SimulatedBatch] = deal_soundly
+    if scene.committed:
+        from diceaudit.simulation.committing import deal_from_seeds as sound
     if defect is None:
         return end_games(rule, scene, sound(rule, batch, rng), rng)
     struck = rng.random(len(batch)) < defect.share

@@ -10,7 +10,6 @@ from diceaudit.rules import Dice, Rule
 from diceaudit.rules.distribution import distribution
 from diceaudit.simulation.batch import COMPUTER, Array, SimulatedBatch
 from diceaudit.simulation.boards import recorded_positions
-from diceaudit.simulation.committing import seed_columns
 from diceaudit.simulation.dealing import keyed_uniforms
 from diceaudit.simulation.facts import facts_column
 from diceaudit.simulation.scene import Scene
@@ -38,6 +37,8 @@ def record(
         marked = np.asarray((batch.chosen & live).any(axis=1))
         columns["chosen"] = pack("chosen", batch.chosen[live], offsets, marked)
     if scene.committed:
+        from diceaudit.simulation.committing import seed_columns
+
         columns |= seed_columns(batch)
     if scene.times:
         columns["seconds"] = pack("seconds", batch.seconds[live], offsets)

@@ -1,5 +1,6 @@
 """Verifies each game that has a proof as it is scored, and so only when it is new or changed."""
 
+from collections.abc import Iterator
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
@@ -10,39 +11,44 @@ from diceaudit.rolls.arrays import Rolls
 from diceaudit.rolls.games import UNKNOWN_SECOND
 from diceaudit.rolls.seeds import has_proof
 from diceaudit.rules import Rule
-from diceaudit.stats.sums import Whole
+from diceaudit.stats.sums import Sums, Whole
 from diceaudit.store.proofs import EXCEPTIONS, PROOF_TABLES, SEED_USES
 
 if TYPE_CHECKING:
     from diceaudit.proofs.checking import GameSeeds
-    from diceaudit.stats.batch import Batch
 
 PROOF_SUMS = "proofs"
 COUNTED = ("games", "verified", "rolls_verified", "uncommitted", "with_gaps", "chosen_rolls")
 """The cells of those sums. All but the first are of the verified games."""
 EARLY, FINISHED, UNFINISHED, IN_USE = "early", "finished", "unfinished", "in use"
+_GAMES_AT_ONCE = 1024
 
 
-def tally_proofs(batch: "Batch") -> dict[str, Whole | pa.Table]:
-    games = (batch.rolls if batch.as_played is None else batch.as_played).games
+def verify_games(games: pa.Table, rule: Rule) -> Iterator[tuple[Sums, dict[str, pa.Table]]]:
+    """Those that have a proof, some at a time: their sums, and their rows for the store."""
     if games["commitment"].null_count == games["server_seed"].null_count == len(games):
-        return {}
-    counts, rows = verify_games(games, batch.rule)
-    sums = np.zeros((batch.day_count, len(COUNTED)), np.int64)
-    np.add.at(sums, batch.game_days[has_proof(games).to_numpy()], counts)
-    return {PROOF_SUMS: sums, **rows}
+        return
+    games = games.filter(has_proof(games))
+    for start in range(0, len(games), _GAMES_AT_ONCE):
+        rolls = Rolls(games.slice(start, _GAMES_AT_ONCE))
+        (counts, rows), (days, of_game) = (
+            _verified(rolls, rule),
+            np.unique(rolls.days, return_inverse=True),
+        )
+        sums = np.zeros((len(days), len(COUNTED)), np.int64)
+        np.add.at(sums, of_game, counts)
+        yield Sums(days, {PROOF_SUMS: sums}), rows
 
 
-def verify_games(games: pa.Table, rule: Rule) -> tuple[Whole, dict[str, pa.Table]]:
-    """For those that have a proof: what each adds to `COUNTED`, and the rows for the store."""
+def _verified(rolls: Rolls, rule: Rule) -> tuple[Whole, dict[str, pa.Table]]:
     from diceaudit.proofs.checking import check_games, seeds_of
     from diceaudit.proofs.replaying import FLOATS
 
-    rolls = Rolls(games.filter(has_proof(games)))
     ids, days = rolls.games["game_id"].to_pylist(), rolls.days.tolist()
     chosen = np.bincount(rolls.game_of[rolls.chosen], minlength=len(ids))
     counts = np.zeros((len(ids), len(COUNTED)), np.int64)
     counts[:, 0], finished = 1, rolls.per_game("completed")
+    seatless = rolls.per_game("seatless")
     exceptions: list[tuple[Any, ...]] = []
     uses: list[tuple[Any, ...]] = []
     found = zip(check_games(rolls, rule), seeds_of(rolls), _ended(rolls).tolist(), strict=True)
@@ -59,17 +65,17 @@ def verify_games(games: pa.Table, rule: Rule) -> tuple[Whole, dict[str, pa.Table
         if seeds.server_seed and not finished[game]:
             exceptions.append((*about, EARLY, "", None, ""))
         if rolls.lengths[game]:
-            nonce = int(rolls.nonces[rolls.offsets[game]]) if of_bets else None
+            # Bets share a seed by design, and so do the kinds of dice in one session.
+            use = f"{rolls.nonces[rolls.offsets[game]]}" if of_bets else ""
+            use += str(rule.dice) if seatless[game] else ""
             is_over = bool(finished[game] or seeds.server_seed)
-            uses.append((*about, _digest(seeds, nonce), is_over, ended))
+            uses.append((*about, _digest(seeds, use), is_over, ended))
     return counts, {EXCEPTIONS: _table(EXCEPTIONS, exceptions), SEED_USES: _table(SEED_USES, uses)}
 
 
-def _digest(seeds: "GameSeeds", nonce: int | None) -> int:
-    """Bets share a server seed by design, so theirs is used again only with the same nonce."""
+def _digest(seeds: "GameSeeds", use: str) -> int:
     name = seeds.commitment or sha256(str(seeds.server_seed).encode()).hexdigest()
-    name += "" if nonce is None else f":{nonce}"
-    return int.from_bytes(sha256(name.encode()).digest()[:8])
+    return int.from_bytes(sha256(f"{name}:{use}".encode()).digest()[:8])
 
 
 def _ended(rolls: Rolls) -> Whole:

@@ -6,11 +6,12 @@ from diceaudit.errors import InputError
 from diceaudit.rules import Rule
 from diceaudit.rules.options import Options
 from diceaudit.simulation.batch import SimulatedBatch
-from diceaudit.simulation.committing import HONEST, check_committable, deal_from_seeds
 from diceaudit.simulation.defects.mechanism import Mechanism, Rng, UnsuitedError
 
 
 def altered_roll(rule: Rule, options: Options) -> Mechanism:
+    from diceaudit.simulation.committing import HONEST, check_committable, deal_from_seeds
+
     try:
         check_committable(rule)
     except InputError:

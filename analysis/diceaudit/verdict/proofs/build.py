@@ -15,7 +15,7 @@ from diceaudit.analyses.common.proofs import COUNTED, EARLY, FINISHED, PROOF_SUM
 from diceaudit.config import Settings
 from diceaudit.proofs.outcome import FAILURES
 from diceaudit.rolls.arrays import UNDATED, day_number
-from diceaudit.stats.sums import Whole
+from diceaudit.stats.sums import Sums, Whole
 from diceaudit.store.proofs import EXCEPTIONS, SHARED_SEEDS
 from diceaudit.verdict.proofs.model import FailedGame, Proofs, UncheckedGames
 
@@ -53,14 +53,16 @@ class ProofTotals:
     games: int = 0
     last_day: int = UNDATED
 
-    def add(self, counts: Whole, games: int, last_day: int) -> None:
-        """`counts` has a row for each day or game, or is zeros."""
-        self.counts += counts.sum(axis=0)
+    def add_sums(self, sums: Sums) -> None:
+        self.counts += sums[PROOF_SUMS].sum(axis=0)
+
+    def add_games(self, games: int, last_day: int) -> None:
+        """With a proof or without."""
         self.games, self.last_day = self.games + games, max(self.last_day, last_day)
 
     def add_cohort(self, data: "CohortData") -> None:
-        if not data.event_die:
-            self.add(data.sums[PROOF_SUMS], data.count("games"), int(data.sums.days[-1]))
+        self.add_sums(data.sums)
+        self.add_games(data.count("games") * (not data.event_die), int(data.sums.days[-1]))
 
 
 def find_proofs(
