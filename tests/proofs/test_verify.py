@@ -62,7 +62,7 @@ SOUND = {
     "seed on the last row": lambda n: game(n, server_seed="NULL")[:-1] + game(n)[-1:],
     "seed on a repeated row": lambda n: game(n, server_seed="") + game(n)[-1:],
     "seeds on a lost roll": lambda n: [game(n, die1="", die2="")[0], *on_first_row(game(n))[1:]],
-    "placeholder": lambda n: game(n, server_seed="hidden")[:9] + game(n)[9:],
+    "placeholder": lambda n: game(n, server_seed="to come")[:9] + game(n)[9:],
     "upper-case hex": lambda n: each_row(
         game(n), lambda r: {"commitment": r["commitment"].upper()}
     ),
@@ -172,7 +172,7 @@ def test_unrevealed_and_reused_seeds_are_flagged(tmp_path):
         tmp_path,
         game("old", **hidden),
         game("left", completed=False, **hidden),
-        game("recent", day=8, **hidden),
+        game("recent", day=8, server_seed="[Hidden]"),
         game("running", day=9, completed=False, **hidden),
         game("leaky", day=9, completed=False),
         game("z first", server="shared", day=2),

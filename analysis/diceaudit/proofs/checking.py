@@ -64,8 +64,10 @@ class _Checker:
 
     def check(self, game: int, seeds: GameSeeds) -> ProofOutcome:
         if len(promised := values_of(seeds.commitment)) > 1:
-            both = " and ".join(quoted(each) for each in promised[:2])
-            return ProofOutcome("failed", "changed", None, f"the commitment changed: {both}")
+            both = " and ".join(quoted(each[:12]) for each in promised[:2])
+            return ProofOutcome(
+                "failed", "changed", None, f"the commitment changed: two records begin it {both}"
+            )
         if not seeds.server_seed:
             return ProofOutcome("unrevealed")
         if (secret := seeds.revealed) is None:

@@ -4,6 +4,7 @@ Any row of any record may give one. Where they differ, every value is kept, so t
 cannot take back a commitment, and the result does not depend on which record came first.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -21,6 +22,7 @@ from diceaudit.rolls.schema import SEEDS
 from diceaudit.rolls.values import NULLS, is_missing
 
 _BETWEEN_VALUES = "\x1f"
+_WITHHELD = re.compile(r"(?i)[*•]+|\W?(hidden|pending|redacted|unrevealed|not revealed)\W?")
 
 
 def values_of(stored: str | None) -> list[str]:
@@ -30,6 +32,8 @@ def values_of(stored: str | None) -> list[str]:
 def normal_seed(name: str, cell: str) -> str:
     """A seed is text, and stays as it is. A commitment is hex, in any of its spellings."""
     if cell in NULLS or (name != "client_seed" and is_missing(cell)):
+        return ""
+    if name == "server_seed" and _WITHHELD.fullmatch(cell):
         return ""
     if name == "commitment":
         return cell.lower().removeprefix("0x").removeprefix("\\x")
