@@ -51,10 +51,12 @@ def random_table(rng):
             usual = [game, n + first, n % 3 + first, a, b, a + b, "balanced", f"p{n % 3}"]
             more = ["true", 3, "true", "false", "6=1", "true", "false", "true", "false"]
             expansion = [n % 5 == 4, ["ship", "blue", "green", "yellow"][n % 4]]
-            rows.append([*usual, 1_740_000_000 + n, *more, f"P {n % 3}", *expansion, n % 2])
+            last = [*expansion, "AB" * 32, "1e5", "007", "floats", n, n % 2]
+            rows.append([*usual, 1_740_000_000 + n, *more, f"P {n % 3}", *last])
     names = [*schema.COLUMNS.names, "group_paid"]
     dice = rng.choice([[3, 4], [5], [3, 4, 5]])
     kept = dice + [at for at in range(len(names)) if not 3 <= at <= 5 and rng.random() < 0.6]
+    kept = [at for at in kept if 0 in kept or names[at] != "nonce"]  # Or it is a bet history.
     rng.shuffle(kept)
     rows = [[str(row[at]) for at in kept] for row in rows]
     for _ in range(rng.choice([0, 1, 2])):

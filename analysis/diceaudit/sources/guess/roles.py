@@ -171,11 +171,12 @@ def find_context(roles: Roles) -> None:
 
 
 def _find_seeds(roles: Roles) -> None:
-    for role in ("commitment", "server_seed"):
+    for role in ("commitment", "server_seed", "client_seed"):
         roles.take(role, roles.named(role))
-    if roles.has_proofs:
-        for role in ("client_seed", "scheme", "nonce"):
+    if roles.has_proofs or "client_seed" in roles.found:
+        for role in ("scheme", "nonce"):
             roles.take(role, roles.named(role))
+    if roles.has_proofs:
         # It is the dealer's own count, however it looks.
         roles.take("roll_index", [c for c in roles.named("roll_index") if c.key == "rollindex"])
         roles.given |= roles.found.keys() & {"roll_index"}

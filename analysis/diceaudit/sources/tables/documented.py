@@ -28,6 +28,7 @@ from diceaudit.sources.tables.scopes import scope_by_values, which_scope
 from diceaudit.sources.tables.stray_rows import numeric_columns, written_and_stray
 
 _DICE = (["die1", "die2"], ["total"], ["die1", "die2", "total"])
+_OWN_SEEDS = {"commitment", "server_seed", "client_seed"}
 
 Sample = dict[str, list[str]]
 """The first cells under each header."""
@@ -125,6 +126,7 @@ def _are_documented(headers: list[str]) -> bool:
         and all(header == " ".join(header.split()) for header in headers)
         and _dice_among(headers) in _DICE
         and ("game_id" in headers or "nonce" not in headers)  # Or each pair of seeds is a game.
+        and ({"scheme", "nonce"}.isdisjoint(headers) or not _OWN_SEEDS.isdisjoint(headers))
     )
 
 
