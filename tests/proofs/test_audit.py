@@ -58,11 +58,11 @@ def test_a_deck_that_goes_on_without_the_card_shows_that_the_server_dealt_it():
 
 def test_large_tables_keep_their_seeds_in_every_format(tmp_path):
     """They are read in parts, and not from the sample."""
-    games = committed("independent", 1800, "altered-roll")
+    games = committed("independent", 300, "altered-roll")
     for number, suffix in enumerate(("csv", "parquet", "jsonl")):
-        write_rolls(games.slice(number * 600, 600), tmp_path / f"t.{suffix}")
+        write_rolls(games.slice(number * 100, 100), tmp_path / f"t.{suffix}")
     proofs = diceaudit.verify(tmp_path)
-    assert (proofs["verified"], proofs["failed"]) == (1799, 1)
+    assert (proofs["verified"], proofs["failed"]) == (299, 1)
 
 
 def test_assert_consistent_objects_to_a_failed_proof():

@@ -125,7 +125,7 @@ def test_the_rolls_view_shows_true_results_and_who_rolled(site):
     ]
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_reader_finds_todays_columns_in_an_older_store(site, version):
     restore(site, version)
     game = site.games()["007"]

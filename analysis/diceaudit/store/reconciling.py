@@ -89,9 +89,8 @@ def _gather_seeds(result: Reconciled, records: Sequence[Record], replacing: bool
     game, first = result.record.game, records[0]
     disputed = {each.source_id for each in result.problems} - {first.source_id}
     # One with other rolls may be of another game, unless it has the same commitment.
-    heard = [
-        r for r in records if r.source_id not in disputed or r.game.commitment == game.commitment
-    ]
+    promised = {game.commitment} - {None}
+    heard = [r for r in records if r.source_id not in disputed or r.game.commitment in promised]
     stored = [each.game for each in heard if each.is_stored and replacing]
     game = with_seeds_of(game, [each.game for each in heard][len(stored) :], stored)
     result.record = replace(result.record, game=game)
