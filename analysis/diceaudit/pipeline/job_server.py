@@ -76,6 +76,7 @@ def _serve(listener: socket.socket) -> None:
             jobs.append(job)
             for output in outputs:
                 os.close(output)
+    listener.close()
     for job in jobs:
         os.waitpid(job, 0)
 

@@ -31,6 +31,7 @@ from diceaudit.workspace import RUNS
 REQUEST_VARIABLE = "DICEAUDIT_REQUEST"
 """Set by `diceaudit run` to the name of a run whose request it has saved. It holds the lock."""
 MAX_WORKERS = 64
+_USUAL_JOBS_AND_SECONDS = 100, 1
 
 
 class Launch:
@@ -106,6 +107,7 @@ class Launch:
         asked.force_incomplete = True
         if self._workflow.execution_settings:
             self._workflow.execution_settings.keep_metadata = False
+        self._lift_usual_rate_limit()
         # What another run is doing may be undone by the time that this one has the lock.
         if asked.forceall or asked.forcerun or (not self._from_cli and is_locked(Path())):
             return _Fresh(store=False, reports=False)
@@ -115,6 +117,13 @@ class Launch:
             for name in self.asked_tables()
         )
         return _Fresh(in_place and store_is_fresh(inputs), published_if_fresh(inputs) is not None)
+
+    def _lift_usual_rate_limit(self) -> None:
+        """It is meant for clusters, and its timer keeps Snakemake a second past the last job."""
+        scheduling = self._workflow.scheduling_settings
+        limit = scheduling and self._workflow.local_exec and scheduling.max_jobs_per_timespan
+        if limit and (limit.max_jobs, limit.timespan) == _USUAL_JOBS_AND_SECONDS:
+            scheduling.max_jobs_per_timespan = None
 
     def _find_inputs(self) -> RunInputs:
         overrides = dict(self._config)
