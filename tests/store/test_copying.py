@@ -61,6 +61,19 @@ def test_a_copy_that_failed_halfway_is_not_used(store, monkeypatch):
     assert copied(store) == BYTES
 
 
+def test_a_copy_that_never_reached_the_disk_is_not_used(store, monkeypatch):
+    def loses_the_end(descriptor):
+        os.ftruncate(descriptor, 100)
+        failed.set()
+        raise OSError(errno.EDQUOT, "Disk quota exceeded")
+
+    failed = Event()
+    monkeypatch.setattr(os, "fsync", loses_the_end)
+    begin_copy(store, store.parent / "run")
+    assert failed.wait(30)
+    assert copied(store) == BYTES
+
+
 def test_the_plain_way_finishes_what_the_kernel_will_not(store, monkeypatch):
     copy_range = getattr(os, "copy_file_range", None)
 

@@ -50,9 +50,8 @@ def _copy_ahead(source: BinaryIO, target: BinaryIO) -> None:
         with target:
             finished = unfinished.with_name(_finished(source))
             _copy(source, target)
+            os.fsync(target.fileno())  # A late write error is told once, so nobody else would hear.
             unfinished.rename(finished)
-            fcntl.flock(target, fcntl.LOCK_UN)
-            os.fsync(target.fileno())
         # Whoever closes the old store last waits for its space to be freed. Let that be us.
         while os.fstat(source.fileno()).st_nlink and any(finished.parent.glob("*.duckdb")):
             time.sleep(0.2)
