@@ -17,6 +17,7 @@ from diceaudit.simulation.games import simulate_games
 from diceaudit.simulation.scene import Scene
 from diceaudit.stats import batching
 from diceaudit.verdict import shortening
+from diceaudit.verdict.cause import attribution
 from diceaudit.verdict.memory import audit_games, cohort_of
 
 ROLLS, PIECE = 3000, 704
@@ -118,10 +119,16 @@ def test_a_stream_that_starts_again_in_a_later_piece_is_placed_to_the_roll(monke
     assert (twin.roll, twin.earlier_roll, twin.length) == (2101, 14, 40)
 
 
-def test_a_fault_late_in_a_long_game_is_named_from_its_own_stretch(monkeypatch):
+@pytest.fixture
+def short_samples(monkeypatch):
     monkeypatch.setattr(batching, "ROLLS_PER_PIECE", 4000)
     for module in (long_games, shortening):
         monkeypatch.setattr(module, "LONGEST_SAMPLED", 4000)
+    for name in ("ROLLS_TO_NAME_SLIPS", "ROLLS_TO_NAME_BIAS"):
+        monkeypatch.setattr(attribution, name, 4000)
+
+
+def test_a_fault_late_in_a_long_game_is_named_from_its_own_stretch(short_samples):
     parts = (
         played("independent", rolls=10_000),
         played("independent", "total-weight:weight=3", 4000),
@@ -130,3 +137,23 @@ def test_a_fault_late_in_a_long_game_is_named_from_its_own_stretch(monkeypatch):
     game = Game("dump", "test", totals, started_at=datetime(2026, 1, 1))
     (cohort,) = audit_games(to_table([game]), "independent").cohorts
     assert (cohort.cause, cohort.best_fit.partition(",")[0]) == ("dice", "total-weight:total=6")
+
+
+def test_rolls_logged_twice_late_in_a_long_game_are_not_blamed_on_the_dice(short_samples):
+    totals = played("independent", rolls=7000).totals
+    game = Game("dump", "test", np.repeat(totals, 1 + (np.arange(7000) >= 5000)))
+    (cohort,) = audit_games(to_table([game]), "independent").cohorts
+    assert (cohort.cause, [found.kind for found in cohort.damage]) == ("either", ["doubled"])
+
+
+def test_mending_one_part_of_a_long_game_does_not_clear_the_dice_in_another(short_samples):
+    parts = (
+        played("independent", rolls=6000),
+        played("independent", "total-weight:total=2,weight=4", 2000),
+    )
+    faces = np.hstack([[parts[0].die1, parts[0].die2], [parts[1].die1[::-1], parts[1].die2[::-1]]])
+    faces[:, :4000].sort(axis=0)
+    die1, die2 = faces
+    game = Game("dump", "test", die1 + die2, die1=die1, die2=die2)
+    (cohort,) = audit_games(to_table([game]), "independent").cohorts
+    assert cohort.cause in ("dice", "either")

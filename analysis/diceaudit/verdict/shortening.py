@@ -4,32 +4,50 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from diceaudit.analyses.position.long_series import long_series
+from diceaudit.analyses.common.cohort import checks_from_sums, once_a_cohort
+from diceaudit.analyses.scoring import score_games
 from diceaudit.rolls.arrays import Rolls
 from diceaudit.rolls.games import pack
 from diceaudit.rolls.long_games import LONGEST_SAMPLED, shortened, stretch
 from diceaudit.rolls.mending import with_columns
+from diceaudit.stats.evidence import weigh
 from diceaudit.stats.sums import Whole
 from diceaudit.verdict.cohorts import JudgedCohort
 
 
 def telling_parts(data: JudgedCohort, games: pa.Table) -> pa.Table:
-    """Its beginning, or the part where a fault shows, if the rule can be followed from there."""
+    """The part with most evidence, or the beginning if the rule can only be followed from there."""
 
     def part(game: pa.Table) -> pa.Table:
-        series, check = long_series(data), data.checks_by_id.get("long-series")
-        placed = series and check and data.alarms(check) and data.rule.memoryless
-        start = (
-            series.rank if series and placed and series.game_id == game["game_id"][0].as_py() else 0
-        )
-        start = min(start, game["totals"][0].as_buffer().size - LONGEST_SAMPLED) // 8 * 8
-        rolls = Rolls(stretch(game, start, start + LONGEST_SAMPLED))
-        if not start:
-            return rolls.games
-        indexes = pack("indexes", rolls.indexes - rolls.indexes[0] + 1, rolls.offsets)
-        return with_columns(rolls.games, indexes=indexes, starts_midway=pa.array([True]))
+        if not data.rule.memoryless:
+            return _part_from(game, 0)
+        length, known = game["totals"][0].as_buffer().size, _telling_starts(data)
+        if (key := (game["game_id"][0].as_py(), length)) not in known:
+            last = (length - LONGEST_SAMPLED) // 8 * 8
+            starts = [*range(0, last, LONGEST_SAMPLED), last]
+            known[key] = max(starts, key=lambda start: _log_peak(data, _part_from(game, start)))
+        return _part_from(game, known[key])
 
     return shortened(games, part)
+
+
+@once_a_cohort
+def _telling_starts(data: JudgedCohort) -> dict[tuple[str, int], int]:
+    """By a game's id and length, which depends on whether its chosen rolls are left in."""
+    return {}
+
+
+def _part_from(game: pa.Table, start: int) -> pa.Table:
+    rolls = Rolls(stretch(game, start, start + LONGEST_SAMPLED))
+    if not start:
+        return rolls.games
+    indexes = pack("indexes", rolls.indexes - rolls.indexes[0] + 1, rolls.offsets)
+    return with_columns(rolls.games, indexes=indexes, starts_midway=pa.array([True]))
+
+
+def _log_peak(data: JudgedCohort, part: pa.Table) -> float:
+    sums = score_games(part, data.rule, data.settings, describe=False).sums
+    return weigh(data.weights, checks_from_sums(data.all_families, data.rule, sums), 1).log_peak
 
 
 def in_full(data: JudgedCohort, sample: pa.Table) -> pa.Table:

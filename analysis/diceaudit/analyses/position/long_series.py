@@ -4,11 +4,9 @@ Other checks see a game whole, on the day that it began. This one follows long g
 It never bets on the rolls that made a game long: where the dice end games, those are not fair.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from diceaudit.analyses.common.cohort import CohortData, once_a_cohort
+from diceaudit.analyses.common.cohort import CohortData
 from diceaudit.analyses.position.checks import LONG_SERIES_SHARE
 from diceaudit.rules.base import Floats
 from diceaudit.stats import evalues
@@ -24,26 +22,14 @@ FOLLOWED = {200: 20, 1000: 200}
 MOST_LONG_SERIES_ROLLS = 10_000_000
 
 
-class LongSeries(NamedTuple):
-    check: Checks
-    game_id: str
-    rank: int
-    """Where the stretch that is furthest off begins."""
-
-
 def long_series_checks(data: CohortData) -> list[Checks]:
-    return [found.check] if (found := long_series(data)) else []
-
-
-@once_a_cohort
-def long_series(data: CohortData) -> LongSeries | None:
     rule, days = data.rule, data.sums.days
     skipped: dict[str, int] = {}
     for rolls, most in FOLLOWED.items():
         for name in data.games.longer_than(rolls, most, MOST_LONG_SERIES_ROLLS):
             skipped.setdefault(name, rolls)
     if not skipped:
-        return None
+        return []
     games = data.games.as_begun(skipped)
     blocks, places = [], []
     for place, name in enumerate(games["game_id"].to_pylist()):
@@ -53,8 +39,8 @@ def long_series(data: CohortData) -> LongSeries | None:
             block = np.where(rank < first, NO_CONTEXT, rank // BLOCK - first // BLOCK)
             starts = np.diff(block, prepend=NO_CONTEXT) > 0
             blocks.append(batch.table(block, int(starts.sum()))[0])
-            firsts = zip(batch.rolls.indexes[starts].tolist(), rank[starts].tolist(), strict=True)
-            places += [(name, *each, np.searchsorted(days, batch.days[0])) for each in firsts]
+            firsts = batch.rolls.indexes[starts].tolist()
+            places += [(name, roll, np.searchsorted(days, batch.days[0])) for roll in firsts]
             before += len(rank)
     cells = np.concatenate(blocks)[:, None].astype(np.float64)
     table = CellTable(cells[:, :, OBSERVED], cells[:, :, EXPECTED] / UNIT)
@@ -67,15 +53,14 @@ def long_series(data: CohortData) -> LongSeries | None:
     lead = int(weighted[peak].argmax())
     windows = rates.log_windows(lead, peak) if lead < len(unnamed) else omnibus.log_windows(0, peak)
     start = int(windows.argmax())
-    game_id, roll, from_rank, _ = places[start]
+    game_id, roll, _ = places[start]
     label = f"the totals from about roll {roll:,} of {data.worded('game')} {game_id}"
 
     so_far = np.searchsorted([row for *_, row in places], np.arange(len(days)), "right")
     peaks = np.maximum.accumulate([0.0, *by_block])[so_far]
     path = np.where(so_far > 0, _held_peak(peaks), 0)
     distance: Counts = omnibus.summary(slice(start, peak + 1))
-    check = Precomputed(LONG_SERIES_SHARE, [("long-series", label)], path[:, None], distance)
-    return LongSeries(check, game_id, from_rank)
+    return [Precomputed(LONG_SERIES_SHARE, [("long-series", label)], path[:, None], distance)]
 
 
 def _held_peak(log_peaks: Floats) -> Floats:

@@ -43,7 +43,8 @@ def sampled_as_played(
         ", ".join(GAMES.names),
         ids=[*(game_id for (game_id,) in found.fetchall()), *also],
     )
-    return without_seeds(telling_parts(data, chosen).combine_chunks())
+    chosen, all_fits = without_seeds(chosen), data.count("recorded") <= rolls
+    return (chosen if all_fits else telling_parts(data, chosen)).combine_chunks()
 
 
 @once_a_cohort
