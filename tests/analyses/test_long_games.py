@@ -146,7 +146,11 @@ def test_rolls_logged_twice_late_in_a_long_game_are_not_blamed_on_the_dice(short
     assert (cohort.cause, [found.kind for found in cohort.damage]) == ("either", ["doubled"])
 
 
-def test_mending_one_part_of_a_long_game_does_not_clear_the_dice_in_another(short_samples):
+@pytest.mark.parametrize("audited_again", [4000, 8000])
+def test_mending_one_part_of_a_long_game_does_not_clear_the_dice_in_another(
+    short_samples, monkeypatch, audited_again
+):
+    monkeypatch.setattr(attribution, "ROLLS_TO_AUDIT", audited_again)
     parts = (
         played("independent", rolls=6000),
         played("independent", "total-weight:total=2,weight=4", 2000),

@@ -60,10 +60,14 @@ def in_full(data: JudgedCohort, sample: pa.Table) -> pa.Table:
 
 def share_read(data: JudgedCohort, games: pa.Table, days: slice = slice(None)) -> float:
     """How much of those days a sample holds."""
-    if len(_may_be_parts(games)):
+    if has_parts(games):
         rolls = pc.sum(pc.binary_length(games["totals"])).as_py()
         return min(1.0, float(rolls / data.sums["recorded"][days].sum()))
     return min(1.0, float(len(games) / data.sums["games"][days].sum()))
+
+
+def has_parts(sample: pa.Table) -> bool:
+    return bool(len(_may_be_parts(sample)))
 
 
 def _may_be_parts(games: pa.Table) -> Whole:

@@ -38,7 +38,7 @@ from diceaudit.verdict.cause.selection import (
 from diceaudit.verdict.cohorts import JudgedCohort
 from diceaudit.verdict.diagnosis.build import build_diagnosis
 from diceaudit.verdict.diagnosis.leading import leading
-from diceaudit.verdict.shortening import in_full, share_read
+from diceaudit.verdict.shortening import has_parts, in_full, share_read
 from diceaudit.verdict.unstored import cohort_of
 
 EVERY_DAY = slice(None)
@@ -64,7 +64,9 @@ def attribute(data: JudgedCohort) -> Attribution:
         games = _to_audit(data)
         rest = games.filter(~Rolls(games).per_game("hand_kept"))
         return _again(data, Found(kinds.ANNOUNCED), rest, MOST_MENDINGS)
-    return found
+    # One part of a long game cannot clear the dice in its other parts.
+    partly = data.count("recorded") > ROLLS_TO_AUDIT and found.cause == "record"
+    return replace(found, cause="either") if partly and has_parts(_to_audit(data)) else found
 
 
 def _passes_unmarked(data: JudgedCohort) -> JudgedCohort | None:
