@@ -74,6 +74,16 @@ def fetch_games(connection: DuckDBPyConnection, ids: Iterable[str]) -> pa.Table:
     return found.select(schema.names).cast(schema)
 
 
+def stored_among(connection: DuckDBPyConnection, ids: str) -> str:
+    """SQL for the games whose `game_id` is in the relation `ids`.
+
+    It names their days, or DuckDB would unpack the rolls of every game before comparing ids.
+    """
+    among = f"FROM games SEMI JOIN {ids} USING (game_id)"
+    days = [day for (day,) in connection.sql(f"SELECT DISTINCT day {among}").fetchall()]
+    return f"{among} WHERE day IN {tuple(days)}" if days else "FROM games LIMIT 0"
+
+
 def stream_games(
     connection: DuckDBPyConnection,
     query: str,

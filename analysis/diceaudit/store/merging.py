@@ -15,7 +15,7 @@ from duckdb import DuckDBPyConnection
 from diceaudit.rolls.event_die import IS_SERIES
 from diceaudit.rolls.games import GAMES
 from diceaudit.store.connection import count_rows, view_parquet
-from diceaudit.store.games import STORED, stream_games
+from diceaudit.store.games import STORED, stored_among, stream_games
 from diceaudit.store.identifying import FIRST_MOVED, STORED_COLUMNS, settle_ids
 from diceaudit.store.joins import ALIAS, NOTE, PIECE, REPEAT, Join, add_joins
 from diceaudit.store.reconciling import Origin, preference
@@ -59,6 +59,7 @@ class Comparison:
         self.problems = settle_ids(connection, origins)
         """Those that no one game's records show."""
         self._run(_CONTEST)
+        self._run(f"CREATE TEMP VIEW held_games AS {stored_among(connection, 'held')}")
         self._run(_GROUP + ("" if self._count("contested") else "LIMIT 0"))
 
     def clean_parts(self) -> set[int]:
@@ -174,7 +175,7 @@ class Comparison:
     def retracted_games(self) -> Iterator[pa.Table]:
         if not self._count("dropped WHERE retract"):
             return iter(())
-        query = "FROM games WHERE game_id IN (SELECT game_id FROM dropped WHERE retract)"
+        query = stored_among(self._connection, "(FROM dropped WHERE retract)")
         return stream_games(self._connection, query)
 
     def remaining_games(self) -> Iterator[pa.Table]:
@@ -257,7 +258,7 @@ SELECT
     ) AS shared
 FROM (
     SELECT game_id, NULL AS record, source_id, shared, given_rule, {_DIGEST} AS digest
-    FROM games SEMI JOIN held USING (game_id)
+    FROM held_games
     UNION ALL
     SELECT game_id, record, source_id, shared, given_rule, {_DIGEST}
     FROM incoming SEMI JOIN contested USING (game_id)
@@ -268,7 +269,7 @@ GROUP BY game_id
 _DIFFERING = f"""
 WITH differing AS (SELECT game_id, given_rule AS latest_rule FROM groups WHERE NOT alike)
 SELECT * REPLACE (latest_rule AS given_rule), record < 0 AS is_stored FROM (
-    SELECT *, -1 AS record FROM games SEMI JOIN held USING (game_id)
+    SELECT *, -1 AS record FROM held_games
     UNION ALL BY NAME
     SELECT {STORED_COLUMNS}, record FROM incoming
 ) JOIN differing USING (game_id) JOIN origins USING (source_id)
