@@ -29,7 +29,7 @@ def test_any_order_of_games_and_watches_gives_the_sums_of_one_run(tmp_path, monk
     monkeypatch.setattr(
         watching,
         "batches",
-        lambda games, *rest: caught_up.append(len(games)) or batches(games, *rest),
+        lambda games, *rest, **how: caught_up.append(len(games)) or batches(games, *rest, **how),
     )
     nightly.configure(watches={"old": {"since": "2026-01-01", "totals": [6]}})
     for day in (1, 2):

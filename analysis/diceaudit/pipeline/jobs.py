@@ -61,7 +61,7 @@ def _perform(step: str, run: Run, threads: int, *arguments: str) -> None:
     elif step == "findings":
         from diceaudit.pipeline.analyse import write_findings
 
-        write_findings(run, *arguments)
+        write_findings(run, threads, *arguments)
     elif step == "render":
         from diceaudit.pipeline.render import render
 

@@ -1,5 +1,6 @@
 """Opening the store. Writers work on a copy (`store.revision`), so readers are never blocked."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,6 +19,7 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoload_known_extensions": False,
     "storage_compatibility_version": STORAGE_VERSION,
     "memory_limit": MEMORY_LIMIT,
+    "threads": min(os.cpu_count() or 1, 4),  # Each needs its own part of that memory.
 }
 
 
@@ -77,9 +79,14 @@ def memory_store() -> DuckDBPyConnection:
     return connection
 
 
-def confine(connection: DuckDBPyConnection, scratch: Path, threads: int) -> None:
+def confine(
+    connection: DuckDBPyConnection, scratch: Path, threads: int, memory: str = MEMORY_LIMIT
+) -> None:
     """Keeps a job to the threads that it declared, and its spilling to its own folder."""
-    connection.execute(f"SET threads = {threads:d}; SET temp_directory = {path_literal(scratch)}")
+    connection.execute(
+        f"SET threads = {threads:d}; SET temp_directory = {path_literal(scratch)}; "
+        f"SET memory_limit = '{memory}'"
+    )
 
 
 def view_parquet(connection: DuckDBPyConnection, name: str, files: Sequence[Path]) -> None:
