@@ -13,6 +13,7 @@ from diceaudit.config import Settings
 from diceaudit.rules import parse_rule
 from diceaudit.stats.sums import Sums, Whole
 from diceaudit.store.cohort import CohortGames, stored_rules
+from diceaudit.store.connection import sparing_memory
 from diceaudit.store.proofs import SEED_USES, note_shared_seeds
 from diceaudit.store.scores import NewScores, RowChange, all_as_added, read_sums
 from diceaudit.store.summaries import (
@@ -68,6 +69,7 @@ def _update(
     closing = int(sums.days[: -max(OPEN_DAYS, 1 + still_open.sum())].max(initial=closed))
     days = np.union1d(sums.days, touched)
     change = Change(parse_rule(games.rule), games, days, touched, rows, closed, closing)
-    for summary in SUMMARIES:
-        summary.update(change)
+    with sparing_memory(games.connection):
+        for summary in SUMMARIES:
+            summary.update(change)
     note_closed_day(games, closing)

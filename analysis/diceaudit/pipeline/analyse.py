@@ -10,14 +10,11 @@ from diceaudit.pipeline.freshness import store_fingerprint
 from diceaudit.pipeline.remembering import with_withdrawn_alarms
 from diceaudit.pipeline.run_folder import WARNINGS, Run
 from diceaudit.report.spreadsheet import frame_to_csv
-from diceaudit.store.connection import confine, open_store
+from diceaudit.store.connection import confine, open_store, sparing_memory
 from diceaudit.store.durable import move_into_place
 from diceaudit.store.ledger import read_ledger
 from diceaudit.verdict.audit import run_analysis, run_audit
 from diceaudit.verdict.messages import record_warnings
-
-_MEMORY_FOR_QUERIES = "300MB"
-"""The findings hold every day's sums too, and DuckDB keeps what it reads up to its limit."""
 
 
 def analyse(run: Run, output: str, csv: str, *targets: str) -> None:
@@ -59,8 +56,8 @@ def write_findings(run: Run, threads: int, *analysed: str) -> None:
             done[file.stem] = {
                 label: model.model_validate(one) for label, one in kept["cohorts"].items()
             }
-    with open_store(inputs.workspace.store) as store:
-        confine(store, run.folder / "spill", threads, _MEMORY_FOR_QUERIES)
+    with open_store(inputs.workspace.store) as store, sparing_memory(store):
+        confine(store, run.folder / "spill", threads)
         audit, tables = run_audit(store, inputs.settings, done)
         audit = with_withdrawn_alarms(run, store, audit)
     (run.folder / "frames").mkdir(exist_ok=True)

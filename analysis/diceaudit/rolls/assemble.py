@@ -195,7 +195,7 @@ def _stated(batch: GameRows, name: str, default: bool) -> Mask:
     stated = np.full(len(batch.ids), default)
     if name in batch:
         values = batch[name].view(np.int8)
-        last = batch.highest(np.where(values >= 0, np.arange(len(values)), -1))
+        last = batch.highest(np.where(values >= 0, np.arange(len(values), dtype=np.int32), -1))
         stated = np.where(last >= 0, values[last] == 1, stated)
     return stated
 

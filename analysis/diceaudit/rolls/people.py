@@ -1,6 +1,7 @@
 """Who rolled: seats, player ids, and the facts of `group_*` columns."""
 
 import unicodedata
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,10 @@ from diceaudit.rolls.schema import GROUP_PREFIX
 from diceaudit.rules import MAX_SEATS
 
 _MAX_FACT_BITS = 1 << 28
+_ROWS_AT_ONCE = 1 << 20
 _NOBODY = pa.array(["", "NULL", "null", "\\N"])
 
-Codes = NDArray[np.int64]
+Codes = NDArray[np.signedinteger[Any]]
 
 
 def seats_of(batch: GameRows, remarks: Remarks) -> tuple[NDArray[np.uint8], Mask, pa.Array | None]:
@@ -98,6 +100,8 @@ def coded(column: pa.Array, fold: bool = False) -> tuple[Codes, pa.Array]:
             folded = " ".join(unicodedata.normalize("NFKC", value).casefold().split())
             places[place] = first.setdefault(folded, place)
     places[flags(pc.is_in(values, _NOBODY))] = -1
+    if len(places) > 1 and (places == np.arange(len(values))).all():
+        return codes, values  # Which spares a long game two copies.
     if len(places) == 1:
         return np.broadcast_to(places, len(codes)), values
     return places.take(codes), values
@@ -121,18 +125,28 @@ def _by_first_roll(batch: GameRows, codes: Codes) -> Codes:
 def _player_ids(
     batch: GameRows, seats: NDArray[np.uint8], codes: Codes, values: pa.Array, remarks: Remarks
 ) -> pa.Array:
-    known = np.flatnonzero((codes >= 0) & (seats > 0))
-    sizes = batch.highest(seats * (codes >= 0)).astype(np.int64)
+    known = (codes >= 0) & (seats > 0)
+    sizes = batch.highest(seats * known).astype(np.int64)
     offsets = offsets_of(sizes)
-    slots, people = offsets[batch.game[known]] + seats[known] - 1, codes[known]
-    holders = np.full(offsets[-1], -1)
-    holders[slots] = people
-    if (changed := holders[slots] != people).any():
-        # An id that is only sometimes right would lay one person's rolls at another's door.
-        holders[slots[changed]] = -1
-        remarks.add(
-            "Seats that change hands are given no player", batch["line"][known[changed]][:1]
-        )
+
+    def seated() -> Iterator[tuple[Codes, Codes]]:
+        """Rows and their slots, some at a time, as one game may have millions."""
+        for start in range(0, len(known), _ROWS_AT_ONCE):
+            rows = start + np.flatnonzero(known[start : start + _ROWS_AT_ONCE])
+            yield rows, offsets[batch.game[rows]] + seats[rows] - 1
+
+    holders, contested = np.full(offsets[-1], -1), np.zeros(offsets[-1], np.bool_)
+    for rows, slots in seated():
+        holders[slots] = codes[rows]
+    for rows, slots in seated():
+        changed = holders[slots] != codes[rows]
+        if changed.any() and not contested.any():
+            remarks.add(
+                "Seats that change hands are given no player", batch["line"][rows[changed][:1]]
+            )
+        contested[slots[changed]] = True
+    # An id that is only sometimes right would lay one person's rolls at another's door.
+    holders[contested] = -1
     ids = values.take(pa.array(holders, mask=holders < 0))
     return pa.ListArray.from_arrays(offsets.astype(np.int32), ids, mask=pa.array(sizes == 0))
 

@@ -1,7 +1,8 @@
 """Opening the store. Writers work on a copy (`store.revision`), so readers are never blocked."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
@@ -79,14 +80,17 @@ def memory_store() -> DuckDBPyConnection:
     return connection
 
 
-def confine(
-    connection: DuckDBPyConnection, scratch: Path, threads: int, memory: str = MEMORY_LIMIT
-) -> None:
+def confine(connection: DuckDBPyConnection, scratch: Path, threads: int) -> None:
     """Keeps a job to the threads that it declared, and its spilling to its own folder."""
-    connection.execute(
-        f"SET threads = {threads:d}; SET temp_directory = {path_literal(scratch)}; "
-        f"SET memory_limit = '{memory}'"
-    )
+    connection.execute(f"SET threads = {threads:d}; SET temp_directory = {path_literal(scratch)}")
+
+
+@contextmanager
+def sparing_memory(connection: DuckDBPyConnection) -> Iterator[None]:
+    """For work that is done in arrays, as DuckDB keeps whatever it reads up to its limit."""
+    connection.execute("SET memory_limit = '250MB'")
+    yield
+    connection.execute(f"SET memory_limit = '{MEMORY_LIMIT}'")
 
 
 def view_parquet(connection: DuckDBPyConnection, name: str, files: Sequence[Path]) -> None:

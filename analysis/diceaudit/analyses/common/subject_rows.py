@@ -13,7 +13,7 @@ from diceaudit.analyses.common.cohort import CohortData
 from diceaudit.stats.sums import Whole
 from diceaudit.store.cohort import CohortGames
 
-BYTES_AT_ONCE = 64_000_000
+BYTES_AT_ONCE = 44_000_000
 FEW_ROWS = 65_536
 """So many are read without first being counted."""
 
@@ -101,12 +101,13 @@ class SubjectRows:
             cells[rows.days, places[rows.subjects]] = rows.cells
         return cells
 
-    def _sorted(self, found: pa.Table, axis: Whole) -> Iterator[tuple[pa.Array, SubjectDays]]:
+    def _sorted(self, found: pa.Table, axis: Whole) -> list[tuple[pa.Array, SubjectDays]]:
+        """One part, or none. A generator would keep the table alive while the part is used."""
         # The rows of games that were taken back cancel, and may be all that a day had.
         day = found["day"].to_numpy()
         order = np.flatnonzero(np.isin(day, axis))
         if not len(order):
-            return
+            return []
         encoded = found["subject"].combine_chunks().dictionary_encode()
         subjects, days = encoded.indices.to_numpy().astype(np.int64), np.searchsorted(axis, day)
         order = order[np.argsort((subjects * len(axis) + days)[order], kind="stable")]
@@ -118,8 +119,7 @@ class SubjectRows:
             rows = rows.by_day()
             live = np.asarray(rows.cells.any(axis=1))
         left, rows = rows.kept(live)
-        if len(left):
-            yield encoded.dictionary.take(left), rows
+        return [(encoded.dictionary.take(left), rows)] if len(left) else []
 
 
 def _as_columns(column: pa.ChunkedArray) -> NDArray[Any]:
